@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(millrace VERSION 0.1.0 LANGUAGES CXX)
+
+option(MILLRACE_DEVELOP "Build the examples, tests and benchmarks too" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(millrace_warnings INTERFACE)
+target_compile_options(millrace_warnings INTERFACE -Wall -Wextra -Wconversion -Wshadow)
+
+add_subdirectory(src)
+if(MILLRACE_DEVELOP)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,5 @@
+foreach(example max-temperature pair-sort user-sort word-count)
+  string(REPLACE "-" "_" source ${example})
+  add_executable(${example} ${source}.cpp)
+  target_link_libraries(${example} PRIVATE millrace::millrace millrace_warnings)
+endforeach()

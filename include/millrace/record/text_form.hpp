@@ -1,0 +1,88 @@
+#pragma once
+
+#include <charconv>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "millrace/base/byte_writer.hpp"
+#include "millrace/record/shape.hpp"
+
+namespace millrace {
+
+/// Specialise this to choose how a type is printed:
+///
+///     template <> struct millrace::TextForm<Version> {
+///       static void write(mr::TextWriter& out, const Version& v) { out << v.major << '.' <<
+///       v.minor; }
+///     };
+template <class T>
+struct TextForm;
+
+/// Prints any supported type as Hadoop would. The fields of a struct or tuple have the separator
+/// between them, the elements of a vector a comma. An empty optional prints nothing.
+class TextWriter {
+ public:
+  TextWriter(detail::ByteWriter& out, std::string separator)
+      : out_(out), separator_(std::move(separator)) {}
+
+  TextWriter& operator<<(const char* text) { return *this << std::string_view(text); }
+
+  template <class T>
+  TextWriter& operator<<(const T& value) {
+    if constexpr (requires { sizeof(TextForm<T>); }) {
+      TextForm<T>::write(*this, value);
+    } else if constexpr (detail::HasStandIn<T>) {
+      *this << Encoding<T>::encode(value);
+    } else if constexpr (detail::Text<T> || std::same_as<T, char>) {
+      out_.append(value);
+    } else if constexpr (detail::Scalar<T>) {
+      write_number(value);
+    } else if constexpr (detail::Optional<T>) {
+      if (value) *this << *value;
+    } else if constexpr (detail::Reversed<T>) {
+      *this << value.value;
+    } else if constexpr (detail::Sequence<T>) {
+      bool first = true;
+      for (const typename T::value_type& element : value) {
+        if (!std::exchange(first, false)) out_.append(',');
+        *this << element;
+      }
+    } else {
+      detail::for_each_field(value, [&](const auto& field, auto index) {
+        if (index > 0) write_separator();
+        *this << field;
+      });
+    }
+    return *this;
+  }
+
+  void write_separator() { out_.append(separator_); }
+
+ private:
+  static constexpr std::size_t kMaxNumberSize = 32;
+
+  template <class T>
+  void write_number(T number) {
+    if constexpr (std::same_as<T, bool>) {
+      out_.append(number ? "true" : "false");
+    } else if constexpr (std::is_enum_v<T>) {
+      write_number(static_cast<std::underlying_type_t<T>>(number));
+    } else {
+      char* to = out_.reserve(kMaxNumberSize);
+      if constexpr (detail::Floating<T>) {
+        out_.commit(write_as_java(to, number));
+      } else {
+        out_.commit(std::to_chars(to, to + kMaxNumberSize, +number).ptr);
+      }
+    }
+  }
+
+  static char* write_as_java(char* to, float number);
+  static char* write_as_java(char* to, double number);
+
+  detail::ByteWriter& out_;
+  std::string separator_;
+};
+
+}  // namespace millrace

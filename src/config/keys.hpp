@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+
+/// The settings that Millrace reads.
+namespace millrace::detail::keys {
+
+inline constexpr std::string_view kThreads = "millrace.threads";
+inline constexpr std::string_view kMemory = "millrace.memory";
+inline constexpr std::string_view kTmpDir = "millrace.tmp.dir";
+inline constexpr std::string_view kIsolateTasks = "millrace.isolate.tasks";
+
+inline constexpr std::string_view kDefaultFs = "fs.defaultFS";
+inline constexpr std::string_view kFramework = "mapreduce.framework.name";
+inline constexpr std::string_view kResourceManager = "yarn.resourcemanager.address";
+inline constexpr std::string_view kReducers = "mapreduce.job.reduces";
+inline constexpr std::string_view kMaxCounters = "mapreduce.job.counters.max";
+inline constexpr std::string_view kFiles = "tmpfiles";
+inline constexpr std::string_view kArchives = "tmparchives";
+
+inline constexpr std::string_view kMinSplit = "mapreduce.input.fileinputformat.split.minsize";
+inline constexpr std::string_view kMaxSplit = "mapreduce.input.fileinputformat.split.maxsize";
+inline constexpr std::string_view kRecursive =
+    "mapreduce.input.fileinputformat.input.dir.recursive";
+inline constexpr std::string_view kIgnoreSubfolders =
+    "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
+inline constexpr std::string_view kRecordDelimiter = "textinputformat.record.delimiter";
+inline constexpr std::string_view kMaxLineLength =
+    "mapreduce.input.linerecordreader.line.maxlength";
+inline constexpr std::string_view kKeyValueSeparator =
+    "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
+inline constexpr std::string_view kLinesPerMap = "mapreduce.input.lineinputformat.linespermap";
+
+inline constexpr std::string_view kOutputSeparator = "mapreduce.output.textoutputformat.separator";
+inline constexpr std::string_view kCompress = "mapreduce.output.fileoutputformat.compress";
+inline constexpr std::string_view kCodec = "mapreduce.output.fileoutputformat.compress.codec";
+
+/// The current name of a key. Throws Error for a `millrace.*` key that does not exist.
+std::string_view current_name(std::string_view key);
+
+}  // namespace millrace::detail::keys

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "io/input_stream.hpp"
+#include "millrace/io/compressor.hpp"
+
+namespace millrace::detail {
+
+/// One of Hadoop's compressed file formats.
+struct Codec {
+  std::string_view name;
+  std::string_view suffix;
+  std::string_view java_class;  ///< Without its package.
+  bool splittable;
+  /// The range must be the whole file, unless the codec is splittable.
+  std::unique_ptr<InputStream> (*open)(FileRange);
+  std::unique_ptr<Compressor> (*make_compressor)();
+};
+
+template <class Stream>
+std::unique_ptr<InputStream> open_stream(FileRange range) {
+  return std::make_unique<Stream>(std::move(range));
+}
+
+template <class Kind>
+std::unique_ptr<Compressor> make_compressor() {
+  return std::make_unique<Kind>();
+}
+
+extern const Codec kGzip, kDeflate, kBzip2, kZstd, kSnappy, kLz4;
+
+/// By the suffix, in any letter case. Null for a plain file.
+const Codec* codec_of_file(std::string_view path);
+
+/// The codec that the settings ask output to have, or null.
+const Codec* output_codec(const Settings& settings);
+
+}  // namespace millrace::detail

@@ -1,0 +1,122 @@
+#include "io/location.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/strings.hpp"
+#include "config/keys.hpp"
+#include "millrace/base/error.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr std::string_view kLocalRoot = "file:";
+
+std::map<std::string, FileSystemFactory>& factories() {
+  static std::map<std::string, FileSystemFactory> by_scheme;
+  return by_scheme;
+}
+
+struct Uri {
+  std::string scheme;
+  std::string_view authority;
+  std::string_view path;
+};
+
+// A colon without a slash after it is part of a name, as in "log-12:30".
+Uri parse_uri(std::string_view text) {
+  const std::size_t colon = text.find(":/");
+  if (colon == std::string_view::npos || text.find('/') < colon) return {{}, {}, text};
+  Uri uri{detail::lower_case(text.substr(0, colon)), {}, text.substr(colon + 1)};
+  if (uri.path.starts_with("//")) {
+    uri.authority = uri.path.substr(2, uri.path.find('/', 2) - 2);
+    uri.path.remove_prefix(2 + uri.authority.size());
+  }
+  return uri;
+}
+
+}  // namespace
+
+void register_file_system(const std::string& scheme, FileSystemFactory factory) {
+  factories()[scheme] = std::move(factory);
+}
+
+namespace detail {
+
+Location::Location(std::string_view text, std::string_view default_root, const Settings& settings) {
+  if (text.empty()) throw Error("a path is empty");
+  Uri uri = parse_uri(text);
+  const bool uses_default = uri.scheme.empty();
+  if (uses_default) {
+    uri = parse_uri(default_root == "local" ? "file:///" : default_root);
+    uri.path = text;
+  }
+  if (uri.scheme == "file") {
+    if (!uri.authority.empty() && uri.authority != "localhost") {
+      throw Error(fmt::format("{} names a host; a local path starts with file:///", text));
+    }
+    file_system_ = local_file_system();
+    root_ = kLocalRoot;
+    if (uses_default && !text.starts_with('/')) path_ = std::filesystem::current_path();
+  } else if (const auto factory = factories().find(uri.scheme); factory != factories().end()) {
+    file_system_ = factory->second(uri.authority, settings);
+    root_ = fmt::format("{}://{}", uri.scheme, uri.authority);
+  } else if (uses_default) {
+    settings.reject(keys::kDefaultFs, "a file system that this program has; try -fs local");
+  } else {
+    throw Error(fmt::format("{}: this program has no file system for {}:", text, uri.scheme));
+  }
+  if (path_.empty()) path_ += '/';
+  for (const std::string& part : split_list(uri.path, '/')) {
+    if (part != ".") *this = *this / part;
+  }
+}
+
+Location Location::resolve(std::string_view text, const Settings& settings) {
+  return {text, trimmed(settings.get(keys::kDefaultFs, "local")), settings};
+}
+
+Location Location::resolve_local(std::string_view text, const Settings& settings) {
+  return {text, "local", settings};
+}
+
+bool Location::is_local() const { return root_ == kLocalRoot; }
+
+std::string Location::display(std::string_view uri) {
+  return std::string(uri.substr(uri.starts_with(kLocalRoot) ? kLocalRoot.size() : 0));
+}
+
+std::string Location::name() const { return path_.substr(path_.rfind('/') + 1); }
+
+Location Location::parent() const {
+  return with_path(path_.substr(0, std::max<std::size_t>(1, path_.rfind('/'))));
+}
+
+Location Location::operator/(std::string_view child) const {
+  return with_path(fmt::format("{}/{}", path_ == "/" ? "" : path_, child));
+}
+
+Location Location::with_path(std::string path) const {
+  Location other = *this;
+  other.path_ = std::move(path);
+  return other;
+}
+
+std::string Location::read_all() const {
+  const auto file = open();
+  std::string contents(status().value_or(FileStatus{}).size, '\0');
+  file->read(0, contents);
+  return contents;
+}
+
+void Location::write_all(std::string_view contents, Lifetime lifetime) const {
+  const auto file = create(lifetime);
+  file->append(contents);
+  file->close();
+}
+
+}  // namespace detail
+}  // namespace millrace

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "millrace/io/file_system.hpp"
+
+namespace millrace::detail {
+
+/// A path together with its file system.
+class Location {
+ public:
+  /// `text` is a URI, or a path on the file system that fs.defaultFS names.
+  static Location resolve(std::string_view text, const Settings& settings);
+  /// The same, but a plain path is always local.
+  static Location resolve_local(std::string_view text, const Settings& settings);
+
+  [[nodiscard]] FileSystem& file_system() const { return *file_system_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_local() const;
+  /// Resolves to this location again, in any process and under any default file system.
+  [[nodiscard]] std::string uri() const { return root_ + path_; }
+  /// For people: a local file goes by its path.
+  [[nodiscard]] std::string display() const { return display(uri()); }
+  static std::string display(std::string_view uri);
+
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] Location parent() const;
+  [[nodiscard]] Location operator/(std::string_view child) const;
+  [[nodiscard]] Location with_path(std::string path) const;
+
+  [[nodiscard]] std::optional<FileStatus> status() const { return file_system_->status(path_); }
+  [[nodiscard]] std::unique_ptr<ReadableFile> open() const { return file_system_->open(path_); }
+  [[nodiscard]] std::unique_ptr<WritableFile> create(Lifetime lifetime) const {
+    return file_system_->create(path_, lifetime);
+  }
+  void remove() const { file_system_->remove(path_); }
+
+  /// For small files.
+  [[nodiscard]] std::string read_all() const;
+  void write_all(std::string_view contents, Lifetime lifetime) const;
+
+ private:
+  Location(std::string_view text, std::string_view default_root, const Settings& settings);
+
+  std::shared_ptr<FileSystem> file_system_;
+  std::string root_;  // "file:" or "scheme://authority"
+  std::string path_;
+};
+
+}  // namespace millrace::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "millrace/base/error.hpp"
+
+namespace millrace::detail {
+
+[[noreturn]] inline void throw_io_error(std::string_view action, std::string_view path,
+                                        int error = errno) {
+  throw IoError(
+      fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(error)));
+}
+
+/// Owns a file descriptor, which child processes do not inherit.
+class Descriptor {
+ public:
+  /// On failure is_open() is false and errno tells why.
+  Descriptor(const std::string& path, int flags, mode_t mode = 0)
+      : number_(::open(path.c_str(), flags | O_CLOEXEC, mode)) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  ~Descriptor() { close(); }
+
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+  bool close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
+
+ private:
+  int number_;
+};
+
+}  // namespace millrace::detail

@@ -1,0 +1,63 @@
+#include "job/execution.hpp"
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "config/defaults.hpp"
+#include "config/keys.hpp"
+#include "job/counter_names.hpp"
+
+namespace millrace::detail {
+namespace {
+
+constexpr std::size_t kMaxReducers = 100'000;
+constexpr std::size_t kMaxThreads = 4096;
+
+Stage with_partitions(Stage stage, const Settings& settings) {
+  if (stage.make_reducer) {
+    stage.order.set_partitions(get_count(settings, keys::kReducers, 1, kMaxReducers));
+  }
+  return stage;
+}
+
+MemoryPlan plan_memory(const Settings& settings, std::size_t partitions) {
+  const std::uint64_t budget = settings.get_size(keys::kMemory, 0);
+  if (budget < kMiB) settings.reject(keys::kMemory, "at least 1m");
+  return {budget, get_count(settings, keys::kThreads, 1, kMaxThreads), partitions};
+}
+
+}  // namespace
+
+Execution::Execution(Stage job_stage, Settings job_settings, const Surroundings& job_surroundings)
+    : stage(with_partitions(std::move(job_stage), job_settings)),
+      settings(std::move(job_settings)),
+      surroundings(job_surroundings),
+      plan(plan_memory(settings, stage.order.partitions())),
+      pool(plan.pool),
+      shuffle{stage.order, plan, pool, surroundings.temp, surroundings.cancellation, spilled},
+      input(stage.make_input(settings)) {}
+
+TaskState Execution::make_task_state() const {
+  return {settings, surroundings.side_files, surroundings.cancellation};
+}
+
+void Execution::add_counters(const TaskState& state) {
+  add_counters(as_counters(state.tally));
+  add_counters(state.counters);
+}
+
+void Execution::add_counters(const Counters& counters) {
+  const std::scoped_lock lock(mutex_);
+  counters_.add(counters);
+}
+
+Counters Execution::counters() const {
+  const std::scoped_lock lock(mutex_);
+  Counters all = counters_;
+  count(all, kMaterializedBytes, spilled.bytes);
+  count(all, kSpilledRecords, spilled.records);
+  count(all, kBytesWritten, bytes_written);
+  return in_report_order(all, is_map_only());
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "io/glob.hpp"
+#include "millrace/job/source.hpp"
+
+namespace millrace::detail {
+
+/// The files of a comma list of files, folders and globs, under Hadoop's rules for hidden names and
+/// subfolders. They are in the order of the list, and by name within each of its entries.
+std::vector<FoundFile> find_input_files(std::string_view paths, const Settings& settings);
+
+/// Cuts a file as Hadoop's FileInputFormat does.
+void append_splits(const FoundFile& file, bool splittable, const Settings& settings,
+                   std::vector<Split>& splits);
+
+}  // namespace millrace::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "base/ordered_writer.hpp"
+#include "base/reorder_queue.hpp"
+#include "io/location.hpp"
+#include "job/execution.hpp"
+
+namespace millrace::detail {
+
+/// The part files of a job, each of which any number of threads fill at once.
+class PartFiles {
+ public:
+  /// A part is the output for the pieces or ranges from `first` up to `end`.
+  struct Part {
+    std::size_t number;
+    std::size_t first;
+    std::size_t end;
+  };
+
+  /// Each file may have `max_waiting` bytes wait for those before them.
+  PartFiles(Execution& execution, Location folder, std::size_t max_waiting);
+  PartFiles(const PartFiles&) = delete;
+  PartFiles& operator=(const PartFiles&) = delete;
+  ~PartFiles();
+
+  /// Compresses the parcel and has it written in its turn. The file is created by its first parcel
+  /// and synced by its last. Thread-safe.
+  void write(const Part& part, Parcel parcel);
+
+ private:
+  class File;
+
+  Execution& execution_;
+  const Location folder_;
+  const FileOutput format_;
+  const std::size_t max_waiting_;
+  std::mutex mutex_;
+  std::map<std::size_t, std::shared_ptr<File>> open_;  // Guarded by mutex_.
+};
+
+/// One thread's way into the part files.
+class PartWriter final : public OrderedWriter {
+ public:
+  PartWriter(Execution& execution, PartFiles& files) : execution_(execution), files_(files) {}
+
+  /// Says which file the following positions belong to.
+  void select(const PartFiles::Part& part) { part_ = part; }
+
+  void begin(Position first) override { position_ = first; }
+  void finish(Position end) override;
+
+ private:
+  void make_room(std::size_t size) override;
+
+  Execution& execution_;
+  PartFiles& files_;
+  PartFiles::Part part_{};
+  Position position_;
+  Buffer buffer_;
+};
+
+}  // namespace millrace::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/cancellation.hpp"
+#include "job/execution.hpp"
+#include "job/part_files.hpp"
+
+namespace millrace::detail {
+
+/// Hands the input to map workers. For a stateless mapper splits are cut into small pieces, and
+/// when no piece is left to start, idle workers take turns at reading those still open, such as one
+/// large gzip file. Thread-safe.
+class PieceScheduler {
+ public:
+  struct Piece {
+    Split range;
+    std::size_t index;
+    PartFiles::Part split;  ///< The number of its split, and which pieces that has.
+
+    std::mutex mutex;  ///< Guards all below.
+    std::unique_ptr<ChunkReader> reader;
+    std::size_t next_chunk = 0;
+    std::uint64_t progress = 0;
+    bool ended = false;
+  };
+
+  /// The splits are numbered from `first_split`.
+  PieceScheduler(const Execution& execution, std::span<const Split> splits,
+                 std::size_t first_split);
+
+  [[nodiscard]] std::size_t piece_count() const { return first_pieces_.back(); }
+  [[nodiscard]] std::size_t workers() const { return positions_.size(); }
+
+  /// Null when the worker has no more to do.
+  std::shared_ptr<Piece> next_piece(std::size_t worker);
+  /// Says that the piece has no more chunks.
+  void retire(const std::shared_ptr<Piece>& piece);
+
+  /// A worker's position is what it is working on.
+  void set_position(std::size_t worker, Position position);
+  /// Waits until no worker is at an earlier position. One at a time gets past this, and the
+  /// earliest never waits, so it serves as a lock that cannot deadlock with ordered output.
+  void wait_until_earliest(std::size_t worker);
+
+ private:
+  [[nodiscard]] std::shared_ptr<Piece> make_piece(std::size_t index) const;
+
+  const Cancellation& cancellation_;
+  const bool shareable_;
+  const std::span<const Split> splits_;
+  const std::size_t first_split_;
+  std::vector<std::uint64_t> piece_sizes_;  // For each split.
+  std::vector<std::size_t> first_pieces_;   // For each split, and one more.
+
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable moved_;
+  std::vector<Position> positions_;
+  std::size_t next_index_ = 0;
+  std::list<std::shared_ptr<Piece>> open_;
+};
+
+}  // namespace millrace::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace millrace::detail {
+
+/// How far a job has come. Workers write it and a reporter reads it.
+struct Progress {
+  struct Phase {
+    std::atomic<std::uint64_t> done{0};
+    std::atomic<std::uint64_t> total{0};
+  };
+
+  Phase map;     ///< In bytes of input.
+  Phase reduce;  ///< In any unit.
+};
+
+}  // namespace millrace::detail

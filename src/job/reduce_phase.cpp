@@ -1,0 +1,106 @@
+#include "job/reduce_phase.hpp"
+
+#include <algorithm>
+
+#include "base/parallel.hpp"
+#include "job/part_files.hpp"
+#include "shuffle/partition_stream.hpp"
+
+namespace millrace::detail {
+namespace {
+
+using Part = PartFiles::Part;
+
+// Each partition with its ranges.
+std::vector<Part> parts_of(const SortedData& data) {
+  std::vector<Part> parts;
+  for (std::size_t range = 0; range < data.ranges().size(); ++range) {
+    const std::size_t partition = data.ranges()[range].partition;
+    if (parts.empty() || parts.back().number != partition)
+      parts.push_back({partition, range, range});
+    ++parts.back().end;
+  }
+  return parts;
+}
+
+class ReduceWorker {
+ public:
+  ReduceWorker(Execution& execution, PartFiles& files)
+      : execution_(execution),
+        state_(execution.make_task_state()),
+        out_(execution, files),
+        body_(execution.stage.make_reducer(
+            {state_, out_, execution.stage.order, execution.pool, 0})) {}
+
+  /// `records` are those of the part's ranges from `first` up to `end`.
+  void reduce(const Part& part, std::size_t first, std::size_t end, SortedStream& records) {
+    state_.partition = part.number;
+    out_.select(part);
+    out_.begin({first});
+    try {
+      body_->reduce(records);
+    } catch (...) {
+      execution_.surroundings.cancellation.fail({first});
+      throw;
+    }
+    execution_.surroundings.cancellation.check();
+    out_.finish({end});
+  }
+
+  void report() { execution_.add_counters(state_); }
+
+ private:
+  Execution& execution_;
+  TaskState state_;
+  PartWriter out_;
+  std::unique_ptr<ReduceBody> body_;
+};
+
+// A stateless reducer takes any range on any thread.
+void reduce_ranges(Execution& execution, const SortedData& data, PartFiles& files) {
+  const std::vector<Part> parts = parts_of(data);
+  const Surroundings& around = execution.surroundings;
+  share_work(data.ranges().size(), data.max_readers(), around.cancellation, [&](Tickets& tickets) {
+    ReduceWorker worker(execution, files);
+    const auto reader = data.make_reader();
+    while (const auto range = tickets.take()) {
+      reader->seek(*range);
+      const Part& part = parts[data.ranges()[*range].partition - parts.front().number];
+      worker.reduce(part, *range, *range + 1, *reader);
+      ++around.progress.reduce.done;
+    }
+    worker.report();
+  });
+}
+
+// A stateful one takes a partition whole, and any threads to spare sort ahead of it.
+void reduce_partitions(Execution& execution, const SortedData& data, PartFiles& files) {
+  const std::vector<Part> parts = parts_of(data);
+  const Surroundings& around = execution.surroundings;
+  const std::size_t threads_each = data.max_readers() / parts.size();
+  share_work(parts.size(), data.max_readers(), around.cancellation, [&](Tickets& tickets) {
+    ReduceWorker worker(execution, files);
+    while (const auto index = tickets.take()) {
+      const Part& part = parts[*index];
+      read_ranges(execution.shuffle, data, {part.first, part.end, around.progress.reduce.done},
+                  threads_each, [&](SortedStream& records) {
+                    worker.reduce(part, part.first, part.end, records);
+                  });
+    }
+    worker.report();
+  });
+}
+
+}  // namespace
+
+void reduce_to_files(Execution& execution, const SortedData& data, const Location& folder) {
+  execution.surroundings.progress.reduce.total = data.ranges().size();
+  PartFiles files(execution, folder, max_bytes_ahead(execution.plan, data));
+  if (execution.stage.stateful_reducer) {
+    reduce_partitions(execution, data, files);
+  } else {
+    reduce_ranges(execution, data, files);
+  }
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/cancellation.hpp"
+#include "io/temp_folder.hpp"
+#include "millrace/job/context.hpp"
+
+namespace millrace::detail {
+
+/// Checks what -files and -archives name, and unpacks the archives into `temp`.
+SideFiles prepare_side_files(const Settings& settings, TempFolder& temp,
+                             const Cancellation& cancellation);
+
+}  // namespace millrace::detail

@@ -1,0 +1,82 @@
+#include <cstdio>
+
+#include "base/strings.hpp"
+#include "config/defaults.hpp"
+#include "config/keys.hpp"
+#include "job/counter_names.hpp"
+#include "job/side_files.hpp"
+#include "job/staged_output.hpp"
+#include "millrace/runner/tool.hpp"
+#include "runner/progress_line.hpp"
+#include "runner/runners.hpp"
+
+namespace millrace {
+namespace detail {
+namespace {
+
+// What is known before any task runs.
+Counters counters_of_plan(const Execution& execution, std::span<const Split> splits) {
+  std::uint64_t bytes = 0;
+  for (const Split& split : splits) bytes += split.end - split.start;
+  execution.surroundings.progress.map.total = bytes;
+  Counters counters;
+  count(counters, kBytesRead, bytes);
+  count(counters, kLaunchedMaps, splits.size());
+  count(counters, kLaunchedReduces, execution.stage.order.partitions());
+  return counters;
+}
+
+Counters run_job(const NamedJob& named, const std::vector<std::string>& args,
+                 const Settings& settings, Progress& progress) {
+  NamedJob::find(named.name());  // Fail here, as it would in a task.
+  Cancellation cancellation;
+  TempFolder temp(Location::resolve_local(settings.get(keys::kTmpDir), settings));
+  const SideFiles side_files = prepare_side_files(settings, temp, cancellation);
+
+  Job job(settings, side_files);
+  named.define(job, Args(args));
+  Execution execution(job.take_stage(), job.settings(), {side_files, temp, cancellation, progress});
+  if (lower_case(trimmed(execution.settings.get(keys::kFramework))) != "local") {
+    execution.settings.reject(keys::kFramework, "local; add -jt local to run on this machine");
+  }
+
+  const std::vector<Split> splits = execution.input->splits(read_limits(execution.plan));
+  execution.add_counters(counters_of_plan(execution, splits));
+  StagedOutput output(Location::resolve(execution.stage.make_output(execution.settings).folder,
+                                        execution.settings));
+  if (execution.settings.get_bool(keys::kIsolateTasks, false)) {
+    const JobRecipe recipe{named.name(),
+                           args,
+                           {settings.entries().begin(), settings.entries().end()},
+                           {side_files.begin(), side_files.end()}};
+    run_in_processes(execution, recipe, splits, output.staging());
+  } else {
+    run_on_threads(execution, splits, output.staging());
+  }
+  cancellation.rethrow();
+  output.commit();
+  return execution.counters();
+}
+
+}  // namespace
+}  // namespace detail
+
+Counters Driver::run(const NamedJob& job, const std::vector<std::string>& args) {
+  detail::Progress progress;
+  std::optional<detail::ProgressLine> line;
+  if (reports_) line.emplace(progress);
+  Counters counters;
+  try {
+    counters = detail::run_job(job, args, detail::with_defaults(settings_), progress);
+  } catch (const Error&) {
+    throw;
+  } catch (...) {
+    throw Error(detail::current_error_message());
+  }
+  line.reset();
+  if (reports_) std::fputs(counters.summary().c_str(), stderr);
+  counters_.add(counters);
+  return counters;
+}
+
+}  // namespace millrace
