@@ -10,15 +10,14 @@ constexpr std::size_t kQuality = 92;
 constexpr int kMissing = 9999;
 
 int parse_temperature(std::string_view text) {
-  const int sign = text[0] == '-' ? -1 : 1;
   if (text[0] != '+' && text[0] != '-') {
     throw mr::Error("the temperature \"" + std::string(text) + "\" has no sign");
   }
-  return sign * mr::parse<std::uint16_t>(text.substr(1));
+  return mr::parse<int>(text);
 }
 
 bool is_trusted(char quality) {
-  return std::string_view("01459").find(quality) != std::string_view::npos;
+  return quality == '0' || quality == '1' || quality == '4' || quality == '5' || quality == '9';
 }
 
 constexpr auto map_reading = [](std::string_view line, auto& out) {

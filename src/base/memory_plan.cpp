@@ -47,7 +47,7 @@ MemoryPlan::MemoryPlan(std::size_t budget_bytes, std::size_t threads, std::size_
   output = std::min(slab_footprint, kMiB) - kPadding;
 
   table = share / 2;
-  headroom = workers * 3 * slab_footprint;
+  headroom = workers * 4 * slab_footprint;
   large = std::max(share / 8, 4 * chunk);
   max_record = std::min(budget / 4, kGiB);
 }

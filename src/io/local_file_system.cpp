@@ -59,6 +59,9 @@ class LocalWritableFile final : public WritableFile {
     }
     if (durable_ && size_ - flushed_ >= kWriteBehind) {
       sync_file_range(file_.number(), flushed_, size_ - flushed_, SYNC_FILE_RANGE_WRITE);
+      if (size_ > kCachedSize) {
+        posix_fadvise(file_.number(), kCachedSize, 0, POSIX_FADV_DONTNEED);
+      }
       flushed_ = size_;
     }
   }
@@ -71,6 +74,8 @@ class LocalWritableFile final : public WritableFile {
  private:
   // The disk works while we do, which leaves little for the final sync.
   static constexpr off_t kWriteBehind = 8 * kMiB;
+  // Beyond this, output leaves the page cache once it is on disk, so as not to push the input out.
+  static constexpr off_t kCachedSize = kGiB;
 
   std::string path_;
   bool durable_;

@@ -52,6 +52,7 @@ std::shared_ptr<PieceScheduler::Piece> PieceScheduler::make_piece(std::size_t in
 }
 
 std::shared_ptr<PieceScheduler::Piece> PieceScheduler::next_piece(std::size_t worker) {
+  cancellation_.check();  // A piece that has failed stays open.
   const std::scoped_lock lock(mutex_);
   if (next_index_ < piece_count()) {
     open_.push_back(make_piece(next_index_++));

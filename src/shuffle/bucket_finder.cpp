@@ -11,7 +11,7 @@ namespace millrace::detail {
 namespace {
 
 constexpr std::size_t kWordBytes = 7;
-constexpr std::size_t kBatch = 256;
+constexpr std::size_t kAtOnce = 8;
 
 // Seven bytes of the key, then how many it has left, up to eight. So two keys with one word are
 // equal, unless both go on.
@@ -22,13 +22,20 @@ std::uint64_t search_word(std::string_view key, std::size_t depth) {
 
 bool goes_on(std::uint64_t word) { return (word & 0xff) > kWordBytes; }
 
-// The index of the last word that is not above `word`. Has no branch that depends on the data.
-std::size_t search(std::span<const std::uint64_t> words, std::uint64_t word) {
-  std::size_t index = 0;
+// For each wanted word, the index of the last of `words` that is not above it. No branch depends on
+// the data, and the searches take each step together, so that their loads overlap.
+template <std::size_t N>
+std::array<std::size_t, N> search(std::span<const std::uint64_t> words,
+                                  const std::array<std::uint64_t, N>& wanted) {
+  std::array<std::size_t, N> indices{};
   for (std::size_t step = words.size() / 2; step > 0; step /= 2) {
-    index += words[index + step] <= word ? step : 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < N; ++i) {
+      const std::size_t further = indices[i] + step;
+      indices[i] = words[further] <= wanted[i] ? further : indices[i];
+    }
   }
-  return index;
+  return indices;
 }
 
 }  // namespace
@@ -46,7 +53,7 @@ void BucketFinder::build(std::size_t level_index) {
   const std::string_view lowest = key(level.first).substr(level.from);
   const std::string_view highest = key(level.end - 1).substr(level.from);
   level.shared = {lowest.begin(), std::ranges::mismatch(lowest, highest).in1};
-  const std::size_t depth = level.from + level.shared.size();
+  const std::size_t depth = level.depth();
 
   level.words = {0};
   level.targets = {{static_cast<std::uint32_t>(level.first), 0}};
@@ -75,32 +82,39 @@ void BucketFinder::find(Records records, std::span<std::uint32_t> buckets) const
     });
     return;
   }
-  for (std::size_t done = 0; done < records.size(); done += kBatch) {
-    const std::size_t count = std::min(kBatch, records.size() - done);
-    find_in_batch(records.subspan(done, count), buckets.subspan(done, count));
+  std::size_t done = 0;
+  for (; done + kAtOnce <= records.size(); done += kAtOnce) {
+    find_at_once<kAtOnce>(records.subspan(done), buckets.subspan(done));
+  }
+  for (; done < records.size(); ++done) {
+    find_at_once<1>(records.subspan(done), buckets.subspan(done));
   }
 }
 
-void BucketFinder::find_in_batch(Records records, std::span<std::uint32_t> buckets) const {
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    const std::string_view key = RecordView(records[i]).key();
-    for (const Level* level = levels_.data();;) {
-      if (!level->shared.empty()) {
-        const int order = key.compare(level->from, level->shared.size(), level->shared);
-        if (order != 0) {
-          buckets[i] = static_cast<std::uint32_t>(order < 0 ? level->first : level->end);
-          break;
-        }
-      }
-      const std::uint64_t word = search_word(key, level->from + level->shared.size());
-      const std::size_t index = search(level->words, word);
-      const Level::Target target = level->targets[index];
-      if (level->words[index] != word || target.level == 0) {
-        buckets[i] = target.bucket;
-        break;
-      }
-      level = &levels_[target.level];
+template <std::size_t N>
+void BucketFinder::find_at_once(Records records, std::span<std::uint32_t> buckets) const {
+  const Level& top = levels_.front();
+  std::array<std::uint64_t, N> words{};
+  for (std::size_t i = 0; i < N; ++i)
+    words[i] = search_word(RecordView(records[i]).key(), top.depth());
+  const std::array<std::size_t, N> indices = search(top.words, words);
+  for (std::size_t i = 0; i < N; ++i) {
+    buckets[i] = descend(RecordView(records[i]).key(), words[i], indices[i]);
+  }
+}
+
+inline std::uint32_t BucketFinder::descend(std::string_view key, std::uint64_t word,
+                                           std::size_t index) const {
+  for (const Level* level = levels_.data();;) {
+    if (!level->shared.empty()) {
+      const int order = key.compare(level->from, level->shared.size(), level->shared);
+      if (order != 0) return static_cast<std::uint32_t>(order < 0 ? level->first : level->end);
     }
+    const Level::Target target = level->targets[index];
+    if ((level->words[index] == word ? target.level : 0) == 0) return target.bucket;
+    level = &levels_[target.level];
+    word = search_word(key, level->depth());
+    index = search<1>(level->words, {word}).front();
   }
 }
 

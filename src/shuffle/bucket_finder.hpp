@@ -33,10 +33,16 @@ class BucketFinder {
       std::uint32_t level;   ///< If not 0: where keys with exactly this word go on.
     };
     std::vector<Target> targets;
+
+    [[nodiscard]] std::size_t depth() const { return from + shared.size(); }
   };
 
   void build(std::size_t level_index);
-  void find_in_batch(Records records, std::span<std::uint32_t> buckets) const;
+  template <std::size_t N>
+  void find_at_once(Records records, std::span<std::uint32_t> buckets) const;
+  /// Goes on from the place of the key's word in the top level.
+  [[nodiscard]] std::uint32_t descend(std::string_view key, std::uint64_t word,
+                                      std::size_t index) const;
 
   const KeyOrder& order_;
   std::span<const Cut> inner_cuts_;

@@ -12,10 +12,7 @@ namespace millrace::detail {
 namespace {
 
 constexpr std::size_t kCacheLine = 64;
-
-void prefetch(std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
-}
+constexpr std::size_t kReadAhead = 2048;
 
 std::vector<Segments> group_into_pages(Segments segments, std::size_t page_size) {
   std::vector<Segments> pages;
@@ -58,6 +55,8 @@ class BucketedPages::PageBuilder {
   void classify(std::string_view bytes, std::vector<std::uint32_t>& sizes) {
     records_.clear();
     for (const char* at = bytes.begin(); at < bytes.end(); at = RecordView(at).end()) {
+      __builtin_prefetch(at + kReadAhead);
+      __builtin_prefetch(at + kReadAhead + kCacheLine);
       records_.push_back(at);
     }
     buckets_.resize(buckets_.size() + records_.size());
@@ -123,19 +122,38 @@ class BucketedPages::Reader final : public RangeReader {
     slices_.clear();
     next_slice_ = 0;
     holds_one_key_ = data_.cuts()[bucket].holds_one_key;
+    std::size_t size = 0;
     for (const Page& page : data_.pages_) {
       const char* base = page.buffer->data();
       const std::string_view slice(base + page.starts[bucket], base + page.starts[bucket + 1]);
       if (!slice.empty()) slices_.push_back(slice);
+      size += slice.size();
     }
+    if (!holds_one_key_ && slices_.size() > 1 && size <= data_.context_.plan.slab) join_slices();
+  }
+
+  // A bucket lies at about the same offset in every page, so its slices would evict each other from
+  // the cache.
+  void join_slices() {
+    if (joined_.data() == nullptr) joined_ = data_.context_.pool.take(data_.context_.plan.slab);
+    char* end = joined_.data();
+    for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
+      prefetch_after(slice);
+      end += slices_[slice].copy(end, std::string_view::npos);
+    }
+    slices_.assign(1, {joined_.data(), end});
+  }
+
+  void prefetch_after(std::size_t slice) const {
+    if (slice + kSlicesAhead >= slices_.size()) return;
+    const std::string_view bytes = slices_[slice + kSlicesAhead].substr(0, kMostPrefetched);
+    for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
   }
 
   Records collect(std::size_t most) {
     records_.clear();
     for (; next_slice_ < slices_.size(); ++next_slice_) {
-      if (next_slice_ + kSlicesAhead < slices_.size()) {
-        prefetch(slices_[next_slice_ + kSlicesAhead].substr(0, kMostPrefetched));
-      }
+      prefetch_after(next_slice_);
       std::string_view& slice = slices_[next_slice_];
       for (const char* at = slice.begin(); at < slice.end(); at = RecordView(at).end()) {
         if (records_.size() == most) {
@@ -155,6 +173,7 @@ class BucketedPages::Reader final : public RangeReader {
   bool holds_one_key_ = false;
   std::vector<std::string_view> slices_;
   std::size_t next_slice_ = 0;
+  Buffer joined_;
   std::vector<const char*> records_;
 };
 

@@ -1,12 +1,31 @@
 #include "shuffle/record_sorter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 
+#include "base/cpu.hpp"
 #include "shuffle/key_word.hpp"
 
 namespace millrace::detail {
+namespace {
+
+// The library's sort asks the kernel for a random seed each time, which short lists cannot repay.
+constexpr std::size_t kFewEntries = 64;
+
+// An entry's place is the number of smaller ones, as no two are equal. Nothing here mispredicts.
+MILLRACE_FOR_EACH_CPU void sort_few(std::span<std::uint64_t> entries) {
+  std::array<std::uint64_t, kFewEntries> storage;
+  const std::span unsorted(storage.data(), std::ranges::copy(entries, storage.data()).out);
+  for (const std::uint64_t entry : unsorted) {
+    std::size_t place = 0;
+    for (const std::uint64_t other : unsorted) place += other < entry ? 1 : 0;
+    entries[place] = entry;
+  }
+}
+
+}  // namespace
 
 Records RecordSorter::sort(Records records) {
   if (order_.custom_less) {
@@ -75,10 +94,8 @@ void RecordSorter::sort_group(Group group) {
 }
 
 void RecordSorter::sort_entries(std::span<std::uint64_t> entries) {
-  if (entries.size() == 2) {
-    const auto [low, high] = std::minmax({entries[0], entries[1]});
-    entries[0] = low;
-    entries[1] = high;
+  if (entries.size() <= kFewEntries) {
+    sort_few(entries);
   } else {
     number_sorter_(entries.data(), entries.size(), hwy::SortAscending());
   }

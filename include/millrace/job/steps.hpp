@@ -68,6 +68,22 @@ constexpr bool check_stateless() {
   return Stateless<F>;
 }
 
+template <class A, class Value>
+constexpr bool check_aggregator() {
+  constexpr bool kFits = AggregatorOf<A, Value>;
+  static_assert(kFits,
+                "millrace: the aggregator needs start(value) for the mapper's value type, and "
+                "merge(state, state).");
+  if constexpr (kFits) {
+    constexpr bool kOwns = SelfContained<StateOf<A, Value>>;
+    static_assert(kOwns,
+                  "millrace: an aggregator's state must be a supported type that holds "
+                  "std::string, not std::string_view.");
+    return kOwns;
+  }
+  return false;
+}
+
 /// The map side of a job, as far as it has been described.
 template <class Source, class Mapper, class KeyType, class ValueType>
 struct Draft {
@@ -221,17 +237,7 @@ class [[nodiscard]] MapStep {
   /// Leaves one value for each key. aggregators.hpp has ready ones, and says how to write one.
   template <class A>
   auto aggregate(A aggregator) && {
-    static_assert(AggregatorOf<A, Value>,
-                  "millrace: the aggregator needs start(value) for the mapper's value type, and "
-                  "merge(state, state).");
-    if constexpr (AggregatorOf<A, Value>) {
-      static_assert(SelfContained<StateOf<A, Value>>,
-                    "millrace: an aggregator's state must be a supported type that holds "
-                    "std::string, not std::string_view.");
-    }
-    if constexpr (requires {
-                    requires AggregatorOf<A, Value> && SelfContained<StateOf<A, Value>>;
-                  }) {
+    if constexpr (check_aggregator<A, Value>()) {
       draft_.template map_into<Combiner<Key, Value, Partitioner, A>>(partitioner_, aggregator);
       return SortedStep<Draft, AggregatedPairs<Value, A>, A>(std::move(draft_), aggregator);
     } else {

@@ -59,7 +59,7 @@ inline char* write_terminated(char* to, std::string_view text) {
 
 /// Writes to a padded buffer and returns the end of what it wrote.
 template <bool Last = true, class T>
-char* encode(char* to, const T& value) {
+inline char* encode(char* to, const T& value) {
   if constexpr (HasStandIn<T>) {
     return encode<Last>(to, Encoding<T>::encode(value));
   } else if constexpr (Scalar<T>) {

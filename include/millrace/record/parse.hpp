@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "millrace/base/bytes.hpp"
+#include "millrace/record/digits.hpp"
 
 namespace millrace {
 namespace detail {
@@ -24,24 +25,40 @@ namespace detail {
 /// In quotes, with control bytes escaped and long text cut short: fit for a message.
 std::string quoted(std::string_view text);
 
-}  // namespace detail
-
-/// All of `text` as a decimal number, with an optional sign. Throws Error for anything else.
 template <class Number>
-Number parse(std::string_view text) {
+[[gnu::noinline]] Number parse_any(std::string_view text) {
   const char* end = text.data() + text.size();
   const bool plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
   Number number{};
   const auto result = std::from_chars(text.data() + (plus ? 1 : 0), end, number);
-  if (result.ec != std::errc() || result.ptr != end) [[unlikely]] {
-    detail::throw_bad_number(text, result.ec, std::integral<Number>);
+  if (result.ec != std::errc() || result.ptr != end) {
+    throw_bad_number(text, result.ec, std::integral<Number>);
   }
   return number;
 }
 
+}  // namespace detail
+
+/// All of `text` as a decimal number, with an optional sign. Throws Error for anything else.
+template <class Number>
+[[gnu::always_inline]] inline Number parse(std::string_view text) {
+  if constexpr (std::integral<Number>) {
+    const char first = text.empty() ? '\0' : text[0];
+    const std::int64_t minus = first == '-' ? 1 : 0;
+    const std::size_t signs = ((first - '+') & ~2) == 0 ? 1 : 0;  // '-' is '+' + 2.
+    const std::uint64_t size = detail::read_digits({text.data() + signs, text.size() - signs});
+    const std::int64_t number = (static_cast<std::int64_t>(size) ^ -minus) + minus;
+    if (size != detail::kNotDigits && std::in_range<Number>(number)) [[likely]] {
+      return static_cast<Number>(number);
+    }
+  }
+  return detail::parse_any<Number>(text);
+}
+
 /// The N fields of `text`. Throws Error if it has more or fewer. Quotes have no meaning.
 template <std::size_t N>
-std::array<std::string_view, N> split(std::string_view text, char separator) {
+[[gnu::always_inline]] inline std::array<std::string_view, N> split(std::string_view text,
+                                                                    char separator) {
   static_assert(N > 0);
   const auto separators_from = [&](std::size_t at) {
     return detail::match_bytes({text.data() + at, text.size() - at},

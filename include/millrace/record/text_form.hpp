@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "millrace/base/byte_writer.hpp"
+#include "millrace/record/digits.hpp"
 #include "millrace/record/shape.hpp"
 
 namespace millrace {
@@ -73,9 +74,18 @@ class TextWriter {
       if constexpr (detail::Floating<T>) {
         out_.commit(write_as_java(to, number));
       } else {
-        out_.commit(std::to_chars(to, to + kMaxNumberSize, +number).ptr);
+        out_.commit(write_integer(to, +number));
       }
     }
+  }
+
+  template <class T>
+  static char* write_integer(char* to, T number) {
+    const std::uint64_t minus = std::cmp_less(number, 0) ? 1 : 0;
+    const std::uint64_t size = (static_cast<std::uint64_t>(number) ^ -minus) + minus;
+    if (size >= detail::kEightDigitsEnd) return std::to_chars(to, to + kMaxNumberSize, number).ptr;
+    *to = '-';
+    return detail::write_digits(to + minus, static_cast<std::uint32_t>(size));
   }
 
   static char* write_as_java(char* to, float number);

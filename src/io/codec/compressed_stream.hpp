@@ -44,6 +44,13 @@ class CompressedStream : public InputStream {
     offset_ += size;
   }
 
+  /// Undoes the skipping of some bytes.
+  void back_up(std::size_t size) {
+    if (size > skipped_) window_.clear();
+    skipped_ -= std::min(size, skipped_);
+    offset_ -= size;
+  }
+
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
   [[nodiscard]] const FileRange& range() const { return range_; }
 

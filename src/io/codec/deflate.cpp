@@ -36,6 +36,8 @@ class InflateStream final : public CompressedStream {
       if (result == ISAL_INCORRECT_CHECKSUM) damaged("the checksum is wrong");
       if (result != ISAL_DECOMP_OK) damaged("it does not decode");
       in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
+      // ISA-L may have read into the next member.
+      if (!in_member_) back_up(static_cast<std::size_t>(state_.read_in_length) / 8);
       if (state_.avail_out < into.size()) return into.size() - state_.avail_out;
       if (in_member_ && input.empty()) cut_short();
     }

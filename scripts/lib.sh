@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. Make sure that you have the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build pkgconf unzip libboost1.81-dev libbz2-dev libfmt-dev \
+    libgmock-dev libhwy-dev libisal-dev liblz4-dev libpugixml-dev libsnappy-dev libxxhash-dev \
+    libzstd-dev zlib1g-dev
+}
+
+# Installs a requirements file into build/venv, and puts that on PATH.
+install_python_packages() {
+  install_packages python3-venv
+  [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check -r "$1"
+  PATH=$PWD/build/venv/bin:$PATH
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  install_build_packages
+  cmake --preset "$preset" --log-level=WARNING >/dev/null
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}"
+}
