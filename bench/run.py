@@ -1,4 +1,4 @@
-"""Runs the benchmarks whose names hold one of the arguments, or all. Fails if a target is missed."""
+"""Runs the benchmarks whose names hold an argument, or all. Fails if a target is missed."""
 
 import sys
 

@@ -54,8 +54,8 @@ Buffer MemoryPool::take(std::size_t capacity) {
   const std::size_t footprint = footprint_for(capacity);
   const std::scoped_lock lock(mutex_);
   char* data = nullptr;
-  if (auto match = idle_.upper_bound(footprint);
-      match != idle_.begin() && (--match)->first == footprint) {
+  if (const auto [first, end] = idle_.equal_range(footprint); first != end) {
+    const auto match = std::prev(end);
     data = match->second;  // The latest returned, so the likeliest to be in cache.
     ASAN_UNPOISON_MEMORY_REGION(data, footprint);
     idle_bytes_ -= footprint;

@@ -79,9 +79,9 @@ SortKey::Part SortKey::parse(std::string_view spec, Order order) {
     if (take(rest, '.')) result.character = number(default_character);
     for (const char letter :
          take_while(rest, [](char c) { return c == 'n' || c == 'r' || c == 'b'; })) {
-      (letter == 'n'   ? part.order.numeric
-       : letter == 'r' ? part.order.reverse
-                       : result.skips_blanks) = true;
+      part.order.numeric |= letter == 'n';
+      part.order.reverse |= letter == 'r';
+      result.skips_blanks |= letter == 'b';
       has_letters = true;
     }
     return result;

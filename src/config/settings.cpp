@@ -149,7 +149,7 @@ std::optional<std::string> Settings::resolve(std::string_view reference) const {
 }
 
 std::string Settings::expand(std::string_view key, std::string text) const {
-  const std::string written = text;
+  std::string written = text;
   for (int done = 0; done <= kMaxSubstitutions && text.size() <= kMaxExpandedSize; ++done) {
     const std::string_view name = first_reference(text);
     const auto value = name.empty() ? std::nullopt : resolve(name);

@@ -32,10 +32,10 @@ bool is_utf16(std::string_view text) {
 
 }  // namespace
 
-LineReader::LineReader(std::unique_ptr<InputStream> stream, const Split& split,
-                       Terminator terminator, ReadLimits limits, Locate locate)
+LineReader::LineReader(std::unique_ptr<InputStream> stream, Split split, Terminator terminator,
+                       ReadLimits limits, Locate locate)
     : stream_(std::move(stream)),
-      split_(split),
+      split_(std::move(split)),
       terminator_(std::move(terminator)),
       limits_(std::move(limits)),
       locate_(std::move(locate)) {}

@@ -20,7 +20,7 @@ class LineReader final : public ChunkReader {
   /// Names the place of a line, from its offset or, for the split's first line, from 0.
   using Locate = std::function<std::string(std::uint64_t)>;
 
-  LineReader(std::unique_ptr<InputStream> stream, const Split& split, Terminator terminator,
+  LineReader(std::unique_ptr<InputStream> stream, Split split, Terminator terminator,
              ReadLimits limits, Locate locate);
 
   std::optional<Chunk> next(Buffer& buffer, BufferSource& buffers) override;

@@ -14,6 +14,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace millrace::detail::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Bit i is set if block[i] is CR or LF.
@@ -67,6 +69,7 @@ std::size_t scan_lines(std::string_view& text, LineScanner::Line* lines, std::si
   return count;
 }
 
+}  // namespace
 }  // namespace millrace::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

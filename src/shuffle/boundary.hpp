@@ -17,7 +17,7 @@ class Boundary {
   static Boundary before_key(const KeyOrder& order, std::string_view key);
   static Boundary after_key(const KeyOrder& order, std::string_view key);
 
-  [[nodiscard]] bool is_after(const KeyOrder& order, std::string_view key) const;
+  [[nodiscard]] bool is_after(const KeyOrder& order, std::string_view other) const;
 
   /// Without a custom comparison, keys lie before the boundary exactly if they are less than this.
   [[nodiscard]] std::string_view key() const { return {padded_.data(), padded_.size() - kPadding}; }

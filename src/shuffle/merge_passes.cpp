@@ -44,7 +44,8 @@ std::vector<std::span<const Run>> plan_pass(std::span<const Run> runs, const Mer
     for (std::size_t group_memory = largest; size < std::min(runs.size(), limits.runs); ++size) {
       const std::size_t next = MergedRuns::memory_to_read(runs[size]);
       const bool enough = count <= limits.runs && memory <= limits.memory;
-      if (enough || (group_memory += next) > limits.memory) break;
+      group_memory += next;
+      if (enough || group_memory > limits.memory) break;
       --count;
       memory -= std::min(largest, next);
       largest = std::max(largest, next);

@@ -1,7 +1,6 @@
 #include "shuffle/record_sorter.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <numeric>
 
@@ -15,13 +14,12 @@ namespace {
 constexpr std::size_t kFewEntries = 64;
 
 // An entry's place is the number of smaller ones, as no two are equal. Nothing here mispredicts.
-MILLRACE_FOR_EACH_CPU void sort_few(std::span<std::uint64_t> entries) {
-  std::array<std::uint64_t, kFewEntries> storage;
-  const std::span unsorted(storage.data(), std::ranges::copy(entries, storage.data()).out);
-  for (const std::uint64_t entry : unsorted) {
+MILLRACE_FOR_EACH_CPU void place_by_rank(const std::uint64_t* from, std::size_t count,
+                                         std::uint64_t* to) {
+  for (std::size_t i = 0; i < count; ++i) {
     std::size_t place = 0;
-    for (const std::uint64_t other : unsorted) place += other < entry ? 1 : 0;
-    entries[place] = entry;
+    for (std::size_t other = 0; other < count; ++other) place += from[other] < from[i] ? 1 : 0;
+    to[place] = from[i];
   }
 }
 
@@ -95,7 +93,8 @@ void RecordSorter::sort_group(Group group) {
 
 void RecordSorter::sort_entries(std::span<std::uint64_t> entries) {
   if (entries.size() <= kFewEntries) {
-    sort_few(entries);
+    std::ranges::copy(entries, words_.begin());
+    place_by_rank(words_.data(), entries.size(), entries.data());
   } else {
     number_sorter_(entries.data(), entries.size(), hwy::SortAscending());
   }

@@ -68,7 +68,8 @@ TEST_P(Compression, DamageNeverPassesAChecksum) {
   set_split_size(bytes.size() / 3);
   for (int round = 0; round < 150; ++round) {
     std::string damaged = bytes;
-    damaged[random.below(bytes.size())] ^= static_cast<char>(1 << random.below(8));
+    char& byte = damaged[random.below(bytes.size())];
+    byte = static_cast<char>(byte ^ (1 << random.below(8)));
     const std::string file = input(damaged);
     const Outcome outcome = run(copy_lines, file);
     if (outcome.exit_code != 0) {

@@ -27,5 +27,5 @@ class TestPage:
                 assert run("bash", "-ec", command).stdout.decode() == shown, command
 
     def test_links(self, page):
-        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
+        for target in re.findall(r"\w\]\(([^):#]+)[)#]", page.read_text()):
             assert (page.parent / target).exists(), target

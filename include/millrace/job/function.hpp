@@ -87,12 +87,12 @@ class Instance {
   template <class Out>
   void begin(Out& out) {
     if constexpr (!Stateless<F>) function_.emplace(prototype_);
-    if constexpr (HasSetup<F, Out>) function_->setup(out);
+    if constexpr (HasSetup<F, Out>) get().setup(out);
   }
 
   template <class Out>
   void end(Out& out) {
-    if constexpr (HasCleanup<F, Out>) function_->cleanup(out);
+    if constexpr (HasCleanup<F, Out>) get().cleanup(out);
     if constexpr (!Stateless<F>) function_.reset();
   }
 

@@ -82,7 +82,7 @@ class ShuffleWriter {
     return {key_end - start, end - key_end};
   }
 
-  std::size_t partition_of(const Borrowed<Key>& key) const {
+  [[nodiscard]] std::size_t partition_of(const Borrowed<Key>& key) const {
     const std::size_t partitions = order_.partitions();
     const auto& choose = unwrap(partitioner_);
     std::size_t partition = 0;

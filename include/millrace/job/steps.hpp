@@ -102,7 +102,7 @@ struct Draft {
   }
 
   template <class Sink>
-  void submit(Sink sink) {
+  void submit(const Sink& sink) {
     if (slot->has_value()) throw Error("a job has one write(); a driver can run several jobs");
     stage.make_output = [sink](const Settings& settings) { return sink.make_output(settings); };
     *slot = std::move(stage);
@@ -121,7 +121,7 @@ class [[nodiscard]] ReduceStep {
       : draft_(std::move(draft)), reducer_(std::move(reducer)), arguments_(std::move(arguments)) {}
 
   template <class Sink>
-  void write(Sink sink) && {
+  void write(const Sink& sink) && {
     using Body = TypedReduceBody<typename Draft::Key, Pairs, Reducer, OutKey, OutValue, Sink>;
     draft_.stage.stateful_reducer = !Stateless<Reducer>;
     draft_.stage.make_reducer = [reducer = std::move(reducer_), arguments = arguments_](
@@ -130,7 +130,7 @@ class [[nodiscard]] ReduceStep {
           [&](const auto&... rest) { return std::make_unique<Body>(bench, reducer, rest...); },
           arguments);
     };
-    draft_.submit(std::move(sink));
+    draft_.submit(sink);
   }
 
  private:
@@ -162,7 +162,7 @@ class [[nodiscard]] SortedStep {
     }
   }
 
-  void write(auto sink) && { std::move(*this).reduce(PassThrough()).write(std::move(sink)); }
+  void write(const auto& sink) && { std::move(*this).reduce(PassThrough()).write(sink); }
 
  private:
   Draft draft_;
@@ -266,12 +266,12 @@ class [[nodiscard]] MapStep {
   }
 
   template <class Sink>
-  void write(Sink sink) && {
+  void write(const Sink& sink) && {
     if constexpr (Shuffled) {
-      std::move(*this).sort().write(std::move(sink));
+      std::move(*this).sort().write(sink);
     } else {
       draft_.template map_into<SinkTarget<Sink>>();
-      draft_.submit(std::move(sink));
+      draft_.submit(sink);
     }
   }
 

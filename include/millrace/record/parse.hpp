@@ -145,10 +145,8 @@ inline Words words(std::string_view text) { return Words(text); }
 
 /// Whether there is nothing but ASCII white space.
 inline bool is_blank(std::string_view text) {
-  for (const char byte : text) {
-    if (byte != ' ' && (byte < '\t' || byte > '\r')) return false;
-  }
-  return true;
+  return std::all_of(text.begin(), text.end(),
+                     [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); });
 }
 
 }  // namespace millrace

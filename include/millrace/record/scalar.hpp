@@ -31,7 +31,8 @@ constexpr bool is_signed() {
 /// As in Java, all NaNs are one value.
 template <Floating T>
 Bits<T> canonical_bits(T number) {
-  return std::bit_cast<Bits<T>>(number == number ? number : std::numeric_limits<T>::quiet_NaN());
+  return std::bit_cast<Bits<T>>(__builtin_isnan(number) ? std::numeric_limits<T>::quiet_NaN()
+                                                        : number);
 }
 
 /// Floating-point numbers get Java's order: -0.0 before 0.0, and NaN last.
