@@ -10,10 +10,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_library(millrace_warnings INTERFACE)
 target_compile_options(millrace_warnings INTERFACE -Wall -Wextra -Wconversion -Wshadow)
 
+include(cmake/MillraceAvro.cmake)
 add_subdirectory(src)
 if(MILLRACE_DEVELOP)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
   add_subdirectory(tests EXCLUDE_FROM_ALL)
+  # What the linter needs before it can read the code.
+  add_custom_target(avro-headers DEPENDS decode-speed-avro generate-users-avro unit-tests-avro)
 endif()

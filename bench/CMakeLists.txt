@@ -1,2 +1,6 @@
 add_executable(generate-input generate_input.cpp)
 target_link_libraries(generate-input PRIVATE millrace_warnings PkgConfig::MILLRACE_LIBRARIES)
+
+add_executable(decode-speed decode_speed.cpp)
+target_link_libraries(decode-speed PRIVATE millrace::avro millrace_warnings)
+millrace_avro_compile(decode-speed event.avsc ../examples/user.avsc)

@@ -75,6 +75,18 @@ PLANS: dict[str, Callable[[str], pl.LazyFrame]] = {
 }
 
 
+def color_count(path: str) -> pl.DataFrame:
+    users = pl.read_avro(path, columns=["favorite_color"])
+    return users.group_by(key=pl.col("favorite_color").fill_null("none")).len("value").sort("key")
+
+
+AVRO_PLANS: dict[str, Callable[[str], pl.DataFrame]] = {
+    "color-count": lambda path: color_count(path).cast({"value": pl.Int32}),
+    "avro-sort": lambda path: pl.read_avro(path).sort(pl.all(), nulls_last=True),
+    "wide-sort": lambda path: pl.read_avro(path).sort("id", descending=True),
+}
+
+
 def main() -> None:
     engine, job, source, target = sys.argv[1:]
     separator = "," if job == "user-sort" else "\t"
@@ -86,6 +98,8 @@ def main() -> None:
             f"copy ({QUERIES[job]}) to $output (header false, quote '', delimiter '{separator}')",
             {"input": source, "output": target},
         )
+    elif job in AVRO_PLANS:
+        AVRO_PLANS[job](source).write_avro(target, name="Result")
     else:
         plan = PLANS[job](source)
         plan.sink_csv(target, include_header=False, separator=separator, quote_style="never")

@@ -4,6 +4,10 @@ function(add_example source)
   string(REPLACE "_" "-" name ${stem})
   add_executable(${name} ${ARGN} ${source})
   target_link_libraries(${name} PRIVATE millrace::millrace millrace_warnings)
+  file(STRINGS ${source} uses_avro REGEX "mr::avro")
+  if(uses_avro)
+    target_link_libraries(${name} PRIVATE millrace::avro)
+  endif()
   set(example ${name} PARENT_SCOPE)
 endfunction()
 
@@ -11,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   add_example(${source})
 endforeach()
+millrace_avro_compile(generate-users user.avsc)
 
 # The programs that docs/ shows.
 add_custom_target(manual-examples)

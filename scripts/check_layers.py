@@ -14,7 +14,8 @@ MAY_USE = {
     "job": ENGINE,
     "format": ENGINE,
     "runner": ENGINE,
-    "cli": ENGINE | {"format", "runner"},
+    "avro": ENGINE,
+    "cli": ENGINE | {"avro", "format", "runner"},
 }
 
 

@@ -25,7 +25,7 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build pkgconf unzip libboost1.81-dev libbz2-dev libfmt-dev \
     libgmock-dev libhwy-dev libisal-dev liblz4-dev libpugixml-dev libsnappy-dev libxxhash-dev \
-    libzstd-dev zlib1g-dev
+    libzstd-dev zlib1g-dev libdeflate-dev liblzma-dev libsimdjson-dev libssl-dev
 }
 
 # Installs a requirements file into build/venv, and puts that on PATH.
@@ -34,6 +34,16 @@ install_python_packages() {
   [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
   build/venv/bin/pip install --quiet --disable-pip-version-check -r "$1"
   PATH=$PWD/build/venv/bin:$PATH
+}
+
+# Puts Java's avro-tools in build/java.
+install_avro_tools() {
+  local version=1.12.2
+  command -v javac >/dev/null || install_packages default-jdk-headless
+  [[ ! -f build/java/avro-tools-$version.jar ]] || return 0
+  command -v mvn >/dev/null || install_packages maven
+  mvn --batch-mode --quiet dependency:copy -DoutputDirectory=build/java \
+    "-Dartifact=org.apache.avro:avro-tools:$version" >&2
 }
 
 # build PRESET [TARGET...]

@@ -2,23 +2,35 @@ find_package(Boost 1.81 REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(simdjson REQUIRED)
 pkg_check_modules(MILLRACE_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL
   fmt libhwy libhwy-contrib libisal liblz4 libzstd pugixml snappy zlib)
+pkg_check_modules(MILLRACE_AVRO_LIBRARIES REQUIRED IMPORTED_TARGET libdeflate liblzma)
+pkg_check_modules(MILLRACE_CLI_LIBRARIES REQUIRED IMPORTED_TARGET libcrypto)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-set(cli_sources ${sources})
-list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]*$")
-list(FILTER cli_sources INCLUDE REGEX "/src/cli/[^/]*$")
+function(add_layers target)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE millrace_warnings PkgConfig::MILLRACE_LIBRARIES)
+endfunction()
 
-add_library(millrace STATIC ${sources})
+add_library(millrace STATIC)
 add_library(millrace::millrace ALIAS millrace)
+add_layers(millrace base config format io job record runner shuffle)
 target_compile_features(millrace PUBLIC cxx_std_20)
-target_include_directories(millrace PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
-target_link_libraries(millrace
-  PUBLIC Boost::headers
-  PRIVATE BZip2::BZip2 PkgConfig::MILLRACE_LIBRARIES Threads::Threads millrace_warnings)
+target_include_directories(millrace PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(millrace PUBLIC Boost::headers PRIVATE BZip2::BZip2 Threads::Threads)
 
-add_executable(millrace_cli ${cli_sources})
+add_library(millrace_avro STATIC)
+add_library(millrace::avro ALIAS millrace_avro)
+add_layers(millrace_avro avro)
+target_link_libraries(millrace_avro
+  PUBLIC millrace
+  PRIVATE BZip2::BZip2 PkgConfig::MILLRACE_AVRO_LIBRARIES simdjson::simdjson)
+
+add_executable(millrace_cli)
 set_target_properties(millrace_cli PROPERTIES OUTPUT_NAME millrace)
-target_include_directories(millrace_cli PRIVATE .)
-target_link_libraries(millrace_cli PRIVATE millrace millrace_warnings)
+add_layers(millrace_cli cli)
+target_link_libraries(millrace_cli PRIVATE millrace_avro PkgConfig::MILLRACE_CLI_LIBRARIES)

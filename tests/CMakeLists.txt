@@ -1,10 +1,11 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/programs/")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|programs)/")
 add_executable(unit-tests ${sources})
 target_include_directories(unit-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(unit-tests PRIVATE millrace millrace_warnings GTest::gmock)
+millrace_avro_compile(unit-tests avro/schemas/awkward.avsc avro/schemas/sale.avsc avro/schemas/tree.avsc)
 target_compile_definitions(unit-tests PRIVATE MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests are mostly compile time; the engine that they drive is still fully optimized.
 target_compile_options(unit-tests PRIVATE -O1)
@@ -15,5 +16,16 @@ gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 # Jobs that misbehave on purpose, for the tests in programs/.
 add_executable(unruly-job programs/unruly_job.cpp)
 target_link_libraries(unruly-job PRIVATE millrace millrace_warnings)
+
+# They link only in the sanitize preset, which instruments everything for libFuzzer.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(fuzz-${name} ${source})
+  target_include_directories(fuzz-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz-${name} PRIVATE millrace::avro millrace_warnings -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz-${name})
+endforeach()
 
 add_custom_target(tests DEPENDS unit-tests unruly-job manual-examples)

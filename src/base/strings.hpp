@@ -33,4 +33,20 @@ inline std::vector<std::string> split_list(std::string_view text, char separator
   return parts;
 }
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+inline constexpr std::size_t kEncodingSample = 64;
+inline constexpr std::string_view kUtf16Refusal =
+    "the file is UTF-16; convert it to UTF-8, as with iconv -f UTF-16 -t UTF-8";
+
+/// By its byte order mark, or by every other byte being zero, as it is for ASCII in UTF-16.
+inline bool is_utf16(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
+  text = text.substr(0, kEncodingSample);
+  if (text.size() < 8) return false;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    if ((text[at] == '\0') == (text[at - 1] == '\0')) return false;
+  }
+  return true;
+}
+
 }  // namespace millrace::detail

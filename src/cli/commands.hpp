@@ -1,10 +1,22 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+#include <vector>
+
 #include "millrace/runner/tool.hpp"
 
 namespace millrace::cli {
 
-Tool conf_command();
-Tool sort_command();
+struct Command {
+  std::string_view name;
+  /// As for a Tool. The second line is the summary.
+  std::string_view usage;
+  int (*run)(Driver&, Args) = nullptr;
+  /// In place of run(), for a command that has commands of its own.
+  std::vector<Command> (*subcommands)() = nullptr;
+};
+
+extern const Command kAvroCommand, kConfCommand, kSortCommand;
 
 }  // namespace millrace::cli

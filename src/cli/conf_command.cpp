@@ -12,8 +12,9 @@ namespace millrace::cli {
 namespace {
 
 constexpr auto kUsage = R"([key]...
-Shows the settings that a job would get with the same generic options, or only the given keys:
-one line each of key=value, a tab, and where the value came from. Secrets are hidden.)";
+Show each setting and where it came from.
+These are the settings that a job would get with the same generic options, or only the given keys:
+one line each of key=value, a tab, and the origin. Secrets are hidden.)";
 
 bool is_secret_key(std::string_view key) {
   constexpr auto kAnywhere = std::to_array<std::string_view>(
@@ -85,6 +86,6 @@ int show_settings(Driver& driver, Args args) {
 
 }  // namespace
 
-Tool conf_command() { return {kUsage, show_settings}; }
+const Command kConfCommand{"conf", kUsage, show_settings};
 
 }  // namespace millrace::cli

@@ -1,49 +1,52 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "cli/commands.hpp"
 
+namespace millrace::cli {
 namespace {
 
-struct Command {
-  std::string_view name;
-  std::string_view summary;
-  mr::Tool (*make)();
-};
-
-constexpr auto kCommands = std::to_array<Command>({
-    {"conf", "Show each setting and where it came from.", mr::cli::conf_command},
-    {"sort", "Sort the lines of text files.", mr::cli::sort_command},
-});
-
-void print_usage(std::FILE* to) {
-  std::string text = "Usage: millrace COMMAND [generic options] [arguments]\n\nCommands:\n";
-  for (const Command& command : kCommands) {
-    text += fmt::format("  {:6} {}\n", command.name, command.summary);
+void print_commands(std::FILE* to, std::string_view program, const std::vector<Command>& commands) {
+  std::string text =
+      fmt::format("Usage: {} COMMAND [generic options] [arguments]\n\nCommands:\n", program);
+  for (const Command& command : commands) {
+    const std::string_view description = command.usage.substr(command.usage.find('\n') + 1);
+    text +=
+        fmt::format("  {:12} {}\n", command.name, description.substr(0, description.find('\n')));
   }
   std::fputs((text + "\nEach command has --help.\n").c_str(), to);
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  if (const auto exit_code = mr::run_task_if_asked(argc, argv)) return *exit_code;
-  const std::string_view name = argc > 1 ? argv[1] : "";
+// The first of `words` picks the command.
+int dispatch(const std::string& program, const std::vector<Command>& commands,
+             std::vector<const char*> words) {
+  const std::string_view name = words.empty() ? "" : words.front();
   if (name == "--help" || name == "-help" || name == "-h" || name == "help") {
-    print_usage(stdout);
+    print_commands(stdout, program, commands);
     return 0;
   }
-  const auto* command = std::ranges::find(kCommands, name, &Command::name);
-  if (command == kCommands.end()) {
-    if (!name.empty()) std::fprintf(stderr, "millrace: there is no command %s\n", argv[1]);
-    print_usage(stderr);
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end()) {
+    if (!name.empty())
+      std::fputs(fmt::format("{}: there is no command {}\n", program, name).c_str(), stderr);
+    print_commands(stderr, program, commands);
     return 2;
   }
-  const std::string program = fmt::format("millrace {}", name);
-  std::vector<const char*> words(argv + 1, argv + argc);
-  words.front() = program.c_str();
-  return command->make().main(argc - 1, words.data());
+  const std::string title = fmt::format("{} {}", program, name);
+  if (command->subcommands != nullptr)
+    return dispatch(title, command->subcommands(), {words.begin() + 1, words.end()});
+  words.front() = title.c_str();
+  return Tool(std::string(command->usage), command->run)
+      .main(static_cast<int>(words.size()), words.data());
+}
+
+}  // namespace
+}  // namespace millrace::cli
+
+int main(int argc, char** argv) {
+  using namespace mr::cli;
+  if (const auto exit_code = mr::run_task_if_asked(argc, argv)) return *exit_code;
+  return dispatch("millrace", {kAvroCommand, kConfCommand, kSortCommand}, {argv + 1, argv + argc});
 }

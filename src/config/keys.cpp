@@ -11,7 +11,7 @@
 namespace millrace::detail::keys {
 namespace {
 
-constexpr std::array kOurs = {kIsolateTasks, kMemory, kThreads, kTmpDir};
+constexpr std::array kOurs = {kMaxAvroBlock, kIsolateTasks, kMemory, kThreads, kTmpDir};
 
 struct Renamed {
   std::string_view old_name;

@@ -9,6 +9,7 @@ inline constexpr std::string_view kThreads = "millrace.threads";
 inline constexpr std::string_view kMemory = "millrace.memory";
 inline constexpr std::string_view kTmpDir = "millrace.tmp.dir";
 inline constexpr std::string_view kIsolateTasks = "millrace.isolate.tasks";
+inline constexpr std::string_view kMaxAvroBlock = "millrace.avro.max.block";
 
 inline constexpr std::string_view kDefaultFs = "fs.defaultFS";
 inline constexpr std::string_view kFramework = "mapreduce.framework.name";

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "base/units.hpp"
 #include "io/location.hpp"
 #include "millrace/base/error.hpp"
@@ -13,22 +14,9 @@
 namespace millrace::detail {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kNone = Terminator::kNone;
 // How far past its end a split reads at first, in the hope that its last line ends there.
 constexpr std::size_t kLookAhead = kKiB;
-constexpr std::size_t kEncodingSample = 64;
-
-// By its byte order mark, or by every other byte being zero, as it is for ASCII in UTF-16.
-bool is_utf16(std::string_view text) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
-  text = text.substr(0, kEncodingSample);
-  if (text.size() < 8) return false;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    if ((text[at] == '\0') == (text[at - 1] == '\0')) return false;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -91,9 +79,7 @@ void LineReader::drop(Text& text, std::size_t size) {
 void LineReader::skip_byte_order_mark(Text& text) {
   while (text.size < kEncodingSample && !stream_ended_) read_more(text);
   if (is_utf16(text.view())) {
-    throw IoError(
-        fmt::format("{}: the file is UTF-16; convert it to UTF-8, as with iconv -f UTF-16 -t UTF-8",
-                    Location::display(split_.uri)));
+    throw IoError(fmt::format("{}: {}", Location::display(split_.uri), kUtf16Refusal));
   }
   if (text.view().starts_with(kByteOrderMark)) drop(text, kByteOrderMark.size());
 }

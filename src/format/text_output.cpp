@@ -9,10 +9,10 @@ std::string text_separator(const Settings& settings) {
   return settings.get(keys::kOutputSeparator, "\t");
 }
 
-FileOutput TextSink::make_output(const Settings& settings) const {
+FileOutput make_text_output(const std::string& folder, const Settings& settings) {
   const Codec* codec = output_codec(settings);
   if (codec == nullptr) return {folder, ""};
-  return {folder, std::string(codec->suffix), codec->make_compressor};
+  return {folder, std::string(codec->suffix), "", codec->make_compressor};
 }
 
 }  // namespace millrace::detail

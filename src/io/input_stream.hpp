@@ -12,7 +12,7 @@ namespace millrace::detail {
 
 /// The bytes of a file from `start` up to `end`.
 struct FileRange {
-  std::unique_ptr<ReadableFile> file;
+  std::shared_ptr<ReadableFile> file;
   std::string name;  ///< For messages.
   std::uint64_t file_size = 0;
   std::uint64_t start = 0;
@@ -63,6 +63,22 @@ class PlainStream final : public InputStream {
  private:
   FileRange range_;
   std::uint64_t offset_;
+};
+
+class MemoryStream final : public InputStream {
+ public:
+  explicit MemoryStream(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  std::size_t read(std::span<char> into) override {
+    const std::size_t size = bytes_.copy(into.data(), into.size(), offset_);
+    offset_ += size;
+    return size;
+  }
+  [[nodiscard]] std::uint64_t progress() const override { return offset_; }
+
+ private:
+  std::string bytes_;
+  std::size_t offset_ = 0;
 };
 
 }  // namespace millrace::detail

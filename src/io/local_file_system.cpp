@@ -48,15 +48,8 @@ class LocalWritableFile final : public WritableFile {
   }
 
   void append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t written = write(file_.number(), bytes.data(), bytes.size());
-      if (written < 0) {
-        if (errno == EINTR) continue;
-        throw_io_error("write", path_);
-      }
-      size_ += written;
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    }
+    file_.write_all(bytes, path_);
+    size_ += std::ssize(bytes);
     if (durable_ && size_ - flushed_ >= kWriteBehind) {
       sync_file_range(file_.number(), flushed_, size_ - flushed_, SYNC_FILE_RANGE_WRITE);
       if (size_ > kCachedSize) {

@@ -20,14 +20,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t kRandomDigits = 16;
 constexpr int kOpenFolder = O_RDONLY | O_DIRECTORY;
 
-void sync_folder(const std::string& path) {
-  const Descriptor folder(path, kOpenFolder);
-  // A drop folder cannot be opened, and some file systems cannot sync a folder.
-  if (!folder.is_open() ? errno != EACCES : fsync(folder.number()) != 0 && errno != EINVAL) {
-    throw_io_error("sync", path);
-  }
-}
-
 void make_folders(const fs::path& path) {
   if (access(path.c_str(), F_OK) == 0) return;
   make_folders(path.parent_path());
@@ -90,6 +82,14 @@ class LocalScratch final : public ScratchFolder {
 };
 
 }  // namespace
+
+void sync_folder(const std::string& path) {
+  const Descriptor folder(path, kOpenFolder);
+  // A drop folder cannot be opened, and some file systems cannot sync a folder.
+  if (!folder.is_open() ? errno != EACCES : fsync(folder.number()) != 0 && errno != EINVAL) {
+    throw_io_error("sync", path);
+  }
+}
 
 std::unique_ptr<ScratchFolder> make_local_scratch(const std::string& parent,
                                                   const std::string& prefix, Lifetime lifetime) {

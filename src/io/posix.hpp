@@ -29,11 +29,23 @@ class Descriptor {
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   ~Descriptor() { close(); }
 
+  static Descriptor copy_of(int number) { return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, 0)); }
+
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
   bool close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
 
+  void write_all(std::string_view bytes, std::string_view name) const {
+    while (!bytes.empty()) {
+      const ssize_t written = write(number_, bytes.data(), bytes.size());
+      if (written < 0 && errno != EINTR) throw_io_error("write", name);
+      if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+  }
+
  private:
+  explicit Descriptor(int number) : number_(number) {}
+
   int number_;
 };
 

@@ -38,7 +38,8 @@ void rethrow_for_key(const TaskState& state, const std::function<void(TextWriter
     PrefixWriter key;
     TextWriter text(key, ", ");
     print(text);
-    return fmt::format("reducing the key {} of partition {}", quoted(key.text()), state.partition);
+    return fmt::format("reducing the key {} of partition {}", in_quotes(key.text()),
+                       state.partition);
   });
 }
 

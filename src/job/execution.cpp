@@ -15,9 +15,15 @@ constexpr std::size_t kMaxThreads = 4096;
 
 Stage with_partitions(Stage stage, const Settings& settings) {
   if (stage.make_reducer) {
-    stage.order.set_partitions(get_count(settings, keys::kReducers, 1, kMaxReducers));
+    stage.order.set_partitions(partition_count(settings));
   }
   return stage;
+}
+
+}  // namespace
+
+std::size_t partition_count(const Settings& settings) {
+  return get_count(settings, keys::kReducers, 1, kMaxReducers);
 }
 
 MemoryPlan plan_memory(const Settings& settings, std::size_t partitions) {
@@ -25,8 +31,6 @@ MemoryPlan plan_memory(const Settings& settings, std::size_t partitions) {
   if (budget < kMiB) settings.reject(keys::kMemory, "at least 1m");
   return {budget, get_count(settings, keys::kThreads, 1, kMaxThreads), partitions};
 }
-
-}  // namespace
 
 Execution::Execution(Stage job_stage, Settings job_settings, const Surroundings& job_surroundings)
     : stage(with_partitions(std::move(job_stage), job_settings)),

@@ -49,6 +49,10 @@ class Execution {
   Counters counters_;  // Guarded by mutex_.
 };
 
+/// These throw Error for a setting that is out of range.
+std::size_t partition_count(const Settings& settings);
+MemoryPlan plan_memory(const Settings& settings, std::size_t partitions);
+
 inline ReadLimits read_limits(const MemoryPlan& plan) {
   return {plan.chunk, plan.max_record, plan.record_too_large()};
 }

@@ -16,6 +16,7 @@ class PartFiles::File {
                                               files.format_.suffix)),
         compressor_(files.format_.make_compressor != nullptr ? files.format_.make_compressor()
                                                              : nullptr),
+        header_(files.format_.header),
         end_{part.end},
         queue_({part.first}, files.max_waiting_, execution_.pool,
                execution_.surroundings.cancellation) {}
@@ -43,7 +44,7 @@ class PartFiles::File {
   void append(const Parcel& parcel) {
     if (!file_) {
       file_ = location_.create(Lifetime::durable);
-      if (compressor_) append(compressor_->header());
+      append(compressor_ ? compressor_->header() : header_);
     }
     if (parcel.size == 0) return;
     if (compressor_) compressor_->account(parcel.note);
@@ -71,6 +72,7 @@ class PartFiles::File {
   Execution& execution_;
   const Location location_;
   const std::unique_ptr<Compressor> compressor_;
+  const std::string& header_;
   const Position end_;
   ReorderQueue queue_;
   // For the thread that is draining the queue.

@@ -8,7 +8,7 @@
 
 namespace millrace::detail {
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr std::size_t kShown = 120;
   std::string shown = "\"";
   for (const char byte : text.substr(0, kShown)) {
@@ -26,15 +26,15 @@ std::string quoted(std::string_view text) {
 
 void throw_bad_number(std::string_view text, std::errc cause, bool whole) {
   if (cause == std::errc::result_out_of_range) {
-    throw Error(fmt::format("{} is out of range for its type", quoted(text)));
+    throw Error(fmt::format("{} is out of range for its type", in_quotes(text)));
   }
-  throw Error(fmt::format("{} is not a {}number", quoted(text), whole ? "whole " : ""));
+  throw Error(fmt::format("{} is not a {}number", in_quotes(text), whole ? "whole " : ""));
 }
 
 void throw_bad_field_count(std::string_view text, char separator, std::size_t expected) {
   throw Error(fmt::format("expected {} fields separated by {}, but found {} in {}", expected,
-                          quoted({&separator, 1}), std::ranges::count(text, separator) + 1,
-                          quoted(text)));
+                          in_quotes({&separator, 1}), std::ranges::count(text, separator) + 1,
+                          in_quotes(text)));
 }
 
 }  // namespace millrace::detail

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 
 #include "base/strings.hpp"
@@ -13,6 +14,30 @@
 namespace millrace {
 namespace detail {
 namespace {
+
+/// While this lives, a first signal stops the job in good order, and a second ends the process.
+class StopOnSignals {
+ public:
+  StopOnSignals() {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      struct sigaction action{};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_DFL) continue;  // As under nohup.
+      action.sa_handler = Cancellation::interrupt;
+      action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+      sigaction(signal, &action, nullptr);
+      handled_.push_back(signal);
+    }
+  }
+  StopOnSignals(const StopOnSignals&) = delete;
+  StopOnSignals& operator=(const StopOnSignals&) = delete;
+  ~StopOnSignals() {
+    for (const int signal : handled_) std::signal(signal, SIG_DFL);
+  }
+
+ private:
+  std::vector<int> handled_;
+};
 
 // What is known before any task runs.
 Counters counters_of_plan(const Execution& execution, std::span<const Split> splits) {
@@ -64,7 +89,11 @@ Counters run_job(const NamedJob& named, const std::vector<std::string>& args,
 Counters Driver::run(const NamedJob& job, const std::vector<std::string>& args) {
   detail::Progress progress;
   std::optional<detail::ProgressLine> line;
-  if (reports_) line.emplace(progress);
+  std::optional<detail::StopOnSignals> signals;
+  if (reports_) {
+    signals.emplace();
+    line.emplace(progress);
+  }
   Counters counters;
   try {
     counters = detail::run_job(job, args, detail::with_defaults(settings_), progress);

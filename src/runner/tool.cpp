@@ -27,19 +27,6 @@ Outcome outcome_of(const std::function<int()>& work) {
   }
 }
 
-// The first signal stops the job in good order; a second one ends the process at once.
-void stop_on_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_DFL) continue;  // As under nohup.
-    action.sa_handler = Cancellation::interrupt;
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    sigaction(signal, &action, nullptr);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails with a message.
-}
-
 }  // namespace
 
 Tool::Tool(std::string usage, const NamedJob& job)
@@ -64,7 +51,7 @@ int Tool::main(int argc, const char* const* argv) const {
   if (const auto exit_code = run_task_if_asked(argc, argv)) return *exit_code;
   const std::string_view path = argv[0];
   const std::string_view program = path.substr(path.rfind('/') + 1);
-  stop_on_signals();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails with a message.
 
   const Outcome outcome = outcome_of([&] {
     auto command = detail::parse_command_line(std::vector<std::string>(argv + 1, argv + argc));

@@ -10,6 +10,14 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = os.environ.get("MILLRACE_BUILD", "release")
 BIN = ROOT / "build" / BUILD / "bin"
 
+# Ways to run a job that must not change its answer.
+MODES = [
+    "-Dmillrace.threads=3",
+    "-Dmillrace.memory=1m",
+    "-Dmapreduce.input.fileinputformat.split.maxsize=37",
+    "-Dmillrace.isolate.tasks=true",
+]
+
 release_only = pytest.mark.skipif(BUILD != "release", reason="needs the release build")
 sanitize_only = pytest.mark.skipif(BUILD != "sanitize", reason="needs the sanitize build")
 

@@ -2,14 +2,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, error_of, part, run
-
-MODES = [
-    "-Dmillrace.threads=3",
-    "-Dmillrace.memory=1m",
-    "-Dmapreduce.input.fileinputformat.split.maxsize=37",
-    "-Dmillrace.isolate.tasks=true",
-]
+from conftest import MODES, ROOT, error_of, part, run
 
 
 def weather(year, temperature, quality):

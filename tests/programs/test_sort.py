@@ -44,6 +44,15 @@ def test_agrees_with_gnu_sort(options):
     assert part() == run("sort", "-s", *options.split(), "in", env={"LC_ALL": "C"}).stdout
 
 
+def test_the_parts_are_in_order_too():
+    lines = [f"{number * 7919 % 100_003}\n" for number in range(100_000)]
+    Path("in").write_text("".join(lines))
+    run("millrace", "sort", "-Dmapred.reduce.tasks=5", "-rn", "in", "out")
+    parts = [path.read_text().splitlines(True) for path in sorted(Path("out").glob("part-*"))]
+    assert sum(parts, []) == sorted(lines, key=int, reverse=True)
+    assert [15_000 < len(lines) < 25_000 for lines in parts] == [True] * 5
+
+
 def test_keys_in_fresh_processes():
     Path("in").write_text("a\t2\nb\t10\n")
     run("millrace", "sort", "-Dmillrace.isolate.tasks=true", "in", "out", "-t", r"\t", "-k2nr")

@@ -137,6 +137,11 @@ inline char* copy_padded(char* to, std::string_view text) {
   return to + text.size();
 }
 
+/// Flips every bit of the last bytes written to a padded buffer.
+inline void invert_padded(char* from, const char* end) {
+  for (; from < end; from += sizeof(std::uint64_t)) store(from, ~load<std::uint64_t>(from));
+}
+
 /// Equality of two texts in padded buffers.
 inline bool equal_padded(std::string_view a, std::string_view b) {
   const auto differing = [&](std::size_t at) {

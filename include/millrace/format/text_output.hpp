@@ -10,20 +10,31 @@ namespace millrace {
 namespace detail {
 
 std::string text_separator(const Settings& settings);
+FileOutput make_text_output(const std::string& folder, const Settings& settings);
+
+template <class T>
+concept Printable = Storable<T> || requires { sizeof(TextForm<T>); };
 
 struct TextSink {
+  template <class Key, class Value>
   class Encoder {
    public:
-    Encoder(const Settings& settings, ByteWriter& out) : text_(out, text_separator(settings)) {}
+    Encoder(const TextSink& /*sink*/, const Settings& settings, ByteWriter& out)
+        : text_(out, text_separator(settings)) {}
 
     void put(const auto& key, const auto& value) {
-      const bool has_key = is_present(key);
-      const bool has_value = is_present(value);
-      if (has_key) text_ << key;
-      if (has_key && has_value) text_.write_separator();
-      if (has_value) text_ << value;
-      if (has_key || has_value) text_ << '\n';
+      static_assert(Printable<Key> && Printable<Value>,
+                    "millrace: text output needs supported types, or an mr::TextForm for them.");
+      if constexpr (Printable<Key> && Printable<Value>) {
+        const bool has_key = is_present(key);
+        const bool has_value = is_present(value);
+        if (has_key) text_ << key;
+        if (has_key && has_value) text_.write_separator();
+        if (has_value) text_ << value;
+        if (has_key || has_value) text_ << '\n';
+      }
     }
+    static void flush() {}
 
    private:
     template <class T>
@@ -35,7 +46,10 @@ struct TextSink {
     TextWriter text_;
   };
 
-  [[nodiscard]] FileOutput make_output(const Settings& settings) const;
+  template <class Key, class Value>
+  [[nodiscard]] FileOutput make_output(const Settings& settings) const {
+    return make_text_output(folder, settings);
+  }
 
   std::string folder;
 };

@@ -28,8 +28,7 @@ class Combiner {
         aggregator_(std::move(aggregator)),
         table_(bench.buffers, bench.table_bytes),
         max_heap_bytes_(bench.table_bytes / 8),
-        // Keys with different bytes may be equal then, and combining would reorder their values.
-        aside_for_(bench.order.custom_less ? SIZE_MAX : 0) {}
+        aside_for_(can_combine(bench.order) ? 0 : SIZE_MAX) {}
 
   [[gnu::always_inline]] void put(const Borrowed<Key>& key, const Borrowed<Value>& value) {
     if (aside_for_ > 0) [[unlikely]] {
@@ -72,6 +71,15 @@ class Combiner {
     std::uint64_t hash;
     std::conditional_t<kBatched, State, None> state;
   };
+
+  // If keys with different bytes can be equal, combining would reorder their values.
+  static bool can_combine(const KeyOrder& order) {
+    if constexpr (requires { Encoding<Key>::order_is_exact(); }) {
+      return Encoding<Key>::order_is_exact();
+    } else {
+      return !HasOwnOrder<Key> && !order.custom_less;
+    }
+  }
 
   std::string_view bytes_of(const Borrowed<Key>& key) {
     if constexpr (Text<Key>) {

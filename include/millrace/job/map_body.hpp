@@ -9,12 +9,13 @@
 namespace millrace::detail {
 
 /// The target of whatever writes a job's output: a reducer, or the mapper of a map-only job.
-template <class Sink>
-class SinkTarget : public Sink::Encoder {
+template <class Sink, class Key, class Value>
+class SinkTarget : public Sink::template Encoder<Key, Value> {
  public:
-  explicit SinkTarget(const Workbench& bench) : Sink::Encoder(bench.state.settings, bench.out) {}
+  SinkTarget(const Workbench& bench, const Sink& sink)
+      : Sink::template Encoder<Key, Value>(sink, bench.state.settings, bench.out) {}
 
-  static void end_chunk() {}
+  void end_chunk() { this->flush(); }
   static void finish() {}
 };
 

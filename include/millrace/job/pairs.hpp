@@ -12,32 +12,54 @@
 
 namespace millrace::detail {
 
-/// A padded copy of a key, for when its record has passed.
-class KeptKey {
+/// A padded copy of some bytes.
+class KeptBytes {
  public:
-  explicit KeptKey(BufferSource& buffers) : buffers_(buffers) {}
+  explicit KeptBytes(BufferSource& buffers) : buffers_(buffers) {}
 
-  void assign(std::string_view key) {
-    if (key.size() >= buffer_.capacity()) [[unlikely]] {
-      grow(buffer_, 0, key.size() + 1, buffers_);
+  void assign(std::string_view bytes) {
+    if (bytes.size() >= buffer_.capacity()) [[unlikely]] {
+      grow(buffer_, 0, bytes.size() + 1, buffers_);
     }
-    key_ = {buffer_.data(), copy_padded(buffer_.data(), key)};
+    bytes_ = {buffer_.data(), copy_padded(buffer_.data(), bytes)};
   }
-  [[nodiscard]] std::string_view get() const { return key_; }
+  [[nodiscard]] std::string_view get() const { return bytes_; }
 
  private:
   BufferSource& buffers_;
   Buffer buffer_;
-  std::string_view key_;
+  std::string_view bytes_;
+};
+
+/// The key of a pair, for when its record has passed.
+template <class Key>
+class KeptKey {
+ public:
+  explicit KeptKey(const Workbench& bench)
+      : order_(bench.order), key_(bench.buffers), stored_(bench.buffers) {}
+
+  void assign(auto& pairs) {
+    key_.assign(pairs.key());
+    if constexpr (HasOwnOrder<Key>) stored_.assign(pairs.stored_key());
+  }
+  [[nodiscard]] std::string_view key() const { return key_.get(); }
+  [[nodiscard]] std::string_view stored_key() const {
+    return HasOwnOrder<Key> ? stored_.get() : order_.without_partition(key());
+  }
+
+ private:
+  const KeyOrder& order_;
+  KeptBytes key_;
+  KeptBytes stored_;
 };
 
 /// Every record as it is.
-template <class ValueType>
+template <class Key, class ValueType>
 class PlainPairs {
  public:
   using Value = ValueType;
 
-  explicit PlainPairs(const Workbench& bench) : tally_(bench.state.tally) {}
+  explicit PlainPairs(const Workbench& bench) : order_(bench.order), tally_(bench.state.tally) {}
 
   void open(SortedStream& stream) {
     stream_ = &stream;
@@ -47,8 +69,18 @@ class PlainPairs {
   [[nodiscard]] bool done() const { return at_ == end_; }
   /// With its partition. Lasts until advance().
   [[nodiscard]] std::string_view key() const { return RecordView(*at_).key(); }
+  /// What a Key is decoded from. One with an order of its own follows the value.
+  [[nodiscard]] std::string_view stored_key() const {
+    if constexpr (HasOwnOrder<Key>) {
+      const std::string_view both = RecordView(*at_).value();
+      return both.substr(Decoder().prefix_size<std::tuple<Value>, 1>(both));
+    }
+    return order_.without_partition(key());
+  }
   /// Views in it last until the next call of this or of advance().
-  Value value() { return decoder_.decode<Value>(guard_(RecordView(*at_).value())); }
+  Value value() {
+    return decoder_.decode<Value, !HasOwnOrder<Key>>(guard_(RecordView(*at_).value()));
+  }
 
   void advance() {
     guard_({});
@@ -66,6 +98,7 @@ class PlainPairs {
     tally_.reduce_input_records += std::ssize(batch);
   }
 
+  const KeyOrder& order_;
   Tally& tally_;
   SortedStream* stream_ = nullptr;
   const char* const* at_ = nullptr;
@@ -75,7 +108,7 @@ class PlainPairs {
 };
 
 /// One pair for each key, however often the combiner has run.
-template <class Input, class Aggregator>
+template <class Key, class Input, class Aggregator>
 class AggregatedPairs {
   using State = StateOf<Aggregator, Input>;
 
@@ -87,7 +120,7 @@ class AggregatedPairs {
         order_(bench.order),
         aggregator_(std::move(aggregator)),
         states_(bench),
-        key_(bench.buffers) {}
+        key_(bench) {}
 
   void open(SortedStream& stream) {
     states_.open(stream);
@@ -95,7 +128,8 @@ class AggregatedPairs {
   }
 
   [[nodiscard]] bool done() const { return done_; }
-  [[nodiscard]] std::string_view key() const { return key_.get(); }
+  [[nodiscard]] std::string_view key() const { return key_.key(); }
+  [[nodiscard]] std::string_view stored_key() const { return key_.stored_key(); }
 
   const Value& value() {
     if (value_) return *value_;
@@ -119,20 +153,20 @@ class AggregatedPairs {
 
  private:
   [[nodiscard]] bool is_same_key() const {
-    return !states_.done() && order_.same_key(states_.key(), key_.get());
+    return !states_.done() && order_.same_key(states_.key(), key_.key());
   }
 
   void begin_key() {
     value_.reset();
     done_ = states_.done();
-    if (!done_) key_.assign(states_.key());
+    if (!done_) key_.assign(states_);
   }
 
   TaskState& state_;
   const KeyOrder& order_;
   Aggregator aggregator_;
-  PlainPairs<State> states_;
-  KeptKey key_;
+  PlainPairs<Key, State> states_;
+  KeptKey<Key> key_;
   std::optional<Value> value_;
   bool done_ = true;
 };

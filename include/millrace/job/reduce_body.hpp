@@ -36,17 +36,18 @@ constexpr bool takes_key_whole() {
 template <class Key, class Pairs, class Reducer, class OutKey, class OutValue, class Sink>
 class TypedReduceBody final : public ReduceBody {
   using GroupValues = Values<Key, Pairs>;
-  using Out = Emitter<OutKey, OutValue, SinkTarget<Sink>>;
+  using Out = Emitter<OutKey, OutValue, SinkTarget<Sink, OutKey, OutValue>>;
 
  public:
-  TypedReduceBody(const Workbench& bench, const Reducer& reducer, const auto&... pairs_arguments)
+  TypedReduceBody(const Workbench& bench, const Reducer& reducer, const Sink& sink,
+                  const auto&... pairs_arguments)
       : state_(bench.state),
         order_(bench.order),
         pairs_(bench, pairs_arguments...),
         values_(pairs_, order_),
-        first_key_(bench.buffers),
+        first_key_(bench),
         reducer_(reducer),
-        target_(bench),
+        target_(bench, sink),
         out_(state_, target_, state_.tally.reduce_output_records) {}
 
   void reduce(SortedStream& records) override {
@@ -54,8 +55,8 @@ class TypedReduceBody final : public ReduceBody {
     pairs_.open(records);
     try {
       while (!pairs_.done()) {
-        first_key_.assign(pairs_.key());
-        values_.begin_group(order_.group_of(first_key_.get()));
+        first_key_.assign(pairs_);
+        values_.begin_group(order_.group_of(first_key_.key()));
         ++state_.tally.reduce_input_groups;
         reduce_group();
         values_.end_group();
@@ -64,12 +65,11 @@ class TypedReduceBody final : public ReduceBody {
       rethrow_for_key(state_, [&](TextWriter& text) { text << first_key(); });
     }
     reducer_.end(out_);
+    target_.end_chunk();
   }
 
  private:
-  Key first_key() {
-    return decoder_.decode<Key>(guard_(order_.without_partition(first_key_.get())));
-  }
+  Key first_key() { return decoder_.decode<Key>(guard_(first_key_.stored_key())); }
 
   void reduce_group() {
     if constexpr (std::same_as<Reducer, PassThrough>) {
@@ -93,11 +93,11 @@ class TypedReduceBody final : public ReduceBody {
   const KeyOrder& order_;
   Pairs pairs_;
   GroupValues values_;
-  KeptKey first_key_;
+  KeptKey<Key> first_key_;
   Decoder decoder_;
   ViewGuard guard_;
   Instance<Reducer> reducer_;
-  SinkTarget<Sink> target_;
+  SinkTarget<Sink, OutKey, OutValue> target_;
   Out out_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "millrace/job/function.hpp"
@@ -42,17 +43,16 @@ class ShuffleWriter {
         partitioner_(partitioner) {}
 
   template <class Value>
-  void put(const Borrowed<Key>& key, const Value& value) {
-    const std::size_t width = order_.partition_width();
-    const std::size_t key_bound = width + encoded_size<Measure::quick_upper_bound>(key);
-    const std::size_t value_bound = encoded_size<Measure::quick_upper_bound>(value);
-    if (key_bound >= kLongHeader || value_bound >= kLongHeader) [[unlikely]] {
-      put_long(key, value);
-      return;
+  [[gnu::always_inline]] void put(const Borrowed<Key>& key, const Value& value) {
+    const std::size_t partition = order_.partitions() > 1 ? partition_of(key) : 0;
+    const auto& stored_key = as_stored(key);
+    const auto& stored_value = as_stored(value);
+    if constexpr (HasOwnOrder<Key>) {
+      const auto& ordered = Encoding<Key>::order(key);
+      put_record(partition, std::string_view(ordered), std::tie(stored_value, stored_key));
+    } else {
+      put_record(partition, stored_key, stored_value);
     }
-    char* record = out_.reserve(kShortHeaderSize + key_bound + value_bound);
-    const auto [key_size, value_size] = write(record + kShortHeaderSize, key, value);
-    write_short_header(record, key_size, value_size);
   }
 
   // As the target of a mapper, this holds nothing back.
@@ -60,22 +60,33 @@ class ShuffleWriter {
   static void finish() {}
 
  private:
-  template <class Value>
-  [[gnu::noinline]] void put_long(const Borrowed<Key>& key, const Value& value) {
+  void put_record(std::size_t partition, const auto& key, const auto& value) {
+    const std::size_t key_bound =
+        order_.partition_width() + encoded_size<Measure::quick_upper_bound>(key);
+    const std::size_t value_bound = encoded_size<Measure::quick_upper_bound>(value);
+    if (key_bound >= kLongHeader || value_bound >= kLongHeader) [[unlikely]] {
+      put_long_record(partition, key, value);
+      return;
+    }
+    char* record = out_.reserve(kShortHeaderSize + key_bound + value_bound);
+    const auto [key_size, value_size] = write(record + kShortHeaderSize, partition, key, value);
+    write_short_header(record, key_size, value_size);
+  }
+
+  [[gnu::noinline]] void put_long_record(std::size_t partition, const auto& key,
+                                         const auto& value) {
     char* record =
         out_.reserve(kLongHeaderSize + order_.partition_width() +
                      encoded_size<Measure::exact>(key) + encoded_size<Measure::exact>(value));
-    const auto [key_size, value_size] = write(record + kLongHeaderSize, key, value);
+    const auto [key_size, value_size] = write(record + kLongHeaderSize, partition, key, value);
     write_long_header(record, key_size, value_size);
   }
 
-  template <class Value>
   [[gnu::always_inline]] std::pair<std::size_t, std::size_t> write(char* start,
-                                                                   const Borrowed<Key>& key,
-                                                                   const Value& value) {
-    char* key_end = start;
-    if (order_.partitions() > 1) key_end = order_.write_partition(start, partition_of(key));
-    key_end = encode(key_end, key);
+                                                                   std::size_t partition,
+                                                                   const auto& key,
+                                                                   const auto& value) {
+    char* key_end = encode(order_.write_partition(start, partition), key);
     char* end = encode(key_end, value);
     out_.commit(end);
     tally_.map_output_bytes += end - start;

@@ -3,10 +3,11 @@
 // What an output format provides. The user passes to write() something like this:
 //
 //     struct Sink {
-//       FileOutput make_output(const Settings&) const;
-//       struct Encoder {  // One for each thread.
-//         Encoder(const Settings&, ByteWriter&);
+//       template <class Key, class Value> FileOutput make_output(const Settings&) const;
+//       template <class Key, class Value> struct Encoder {  // One for each thread.
+//         Encoder(const Sink&, const Settings&, ByteWriter&);
 //         void put(const auto& key, const auto& value);
+//         void flush();  // Writes what it holds: another thread's output may come next.
 //       };
 //     };
 
@@ -21,6 +22,7 @@ namespace millrace::detail {
 struct FileOutput {
   std::string folder;
   std::string suffix;
+  std::string header{};                                        ///< What each file starts with.
   std::unique_ptr<Compressor> (*make_compressor)() = nullptr;  ///< Null for plain files.
 };
 

@@ -37,6 +37,8 @@ struct Chunk {
   std::string_view bytes;
   std::uint64_t offset = 0;   ///< Of the first byte.
   bool follows_mark = false;  ///< A byte order mark was removed, which the first record starts at.
+  std::size_t count = 0;      ///< Of the records, if the format tells.
+  const void* context = nullptr;  ///< From an Input to its Decoder; lasts as long as the Input.
 };
 
 struct ReadLimits {

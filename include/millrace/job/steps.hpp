@@ -33,10 +33,6 @@ inline constexpr bool kIsHashPartitioner<HashPartitioner<N>> = true;
 /// Ends a chain after a mistake, so that the compiler reports only the mistake.
 struct BrokenStep {
   template <class...>
-  BrokenStep map(const auto& /*f*/) {
-    return {};
-  }
-  template <class...>
   BrokenStep reduce(const auto& /*f*/) {
     return {};
   }
@@ -57,7 +53,10 @@ constexpr bool check_storable() {
   static_assert(Storable<Key> && Storable<Value>,
                 "millrace: keys and values must be numbers, strings, optionals, vectors, tuples or "
                 "plain structs of these, or have an mr::Encoding.");
-  return Storable<Key> && Storable<Value>;
+  static_assert(
+      !Storable<Key> || Sortable<Key>,
+      "millrace: a type with an order of its own, such as an Avro record, must be the whole key.");
+  return Storable<Key> && Storable<Value> && Sortable<Key>;
 }
 
 template <class F>
@@ -101,10 +100,12 @@ struct Draft {
     };
   }
 
-  template <class Sink>
+  template <class OutKey, class OutValue, class Sink>
   void submit(const Sink& sink) {
     if (slot->has_value()) throw Error("a job has one write(); a driver can run several jobs");
-    stage.make_output = [sink](const Settings& settings) { return sink.make_output(settings); };
+    stage.make_output = [sink](const Settings& settings) {
+      return sink.template make_output<OutKey, OutValue>(settings);
+    };
     *slot = std::move(stage);
   }
 
@@ -124,13 +125,15 @@ class [[nodiscard]] ReduceStep {
   void write(const Sink& sink) && {
     using Body = TypedReduceBody<typename Draft::Key, Pairs, Reducer, OutKey, OutValue, Sink>;
     draft_.stage.stateful_reducer = !Stateless<Reducer>;
-    draft_.stage.make_reducer = [reducer = std::move(reducer_), arguments = arguments_](
+    draft_.stage.make_reducer = [reducer = std::move(reducer_), sink, arguments = arguments_](
                                     const Workbench& bench) -> std::unique_ptr<ReduceBody> {
       return std::apply(
-          [&](const auto&... rest) { return std::make_unique<Body>(bench, reducer, rest...); },
+          [&](const auto&... rest) {
+            return std::make_unique<Body>(bench, reducer, sink, rest...);
+          },
           arguments);
     };
-    draft_.submit(sink);
+    draft_.template submit<OutKey, OutValue>(sink);
   }
 
  private:
@@ -154,11 +157,9 @@ class [[nodiscard]] SortedStep {
     if constexpr (std::same_as<OutKey, Unchanged>) {
       return std::move(*this).template reduce<typename Draft::Key, typename Pairs::Value>(
           std::move(reducer));
-    } else if constexpr (check_storable<OutKey, OutValue>()) {
+    } else {
       return ReduceStep<Draft, Pairs, Reducer, OutKey, OutValue, PairsArguments...>(
           std::move(draft_), std::move(reducer), std::move(arguments_));
-    } else {
-      return BrokenStep();
     }
   }
 
@@ -200,6 +201,8 @@ class [[nodiscard]] MapStep {
   auto sort_by(F less) && {
     constexpr bool kFits = std::predicate<Unwrapped<const F>, const Key&, const Key&>;
     static_assert(kFits, "millrace: a comparison must take two keys and return a bool.");
+    static_assert(!HasOwnOrder<Key>,
+                  "millrace: sort_by cannot change an order that the key's type brings.");
     if constexpr (kFits && check_stateless<F>()) {
       draft_.stage.order.custom_less = [less](std::string_view a, std::string_view b) -> bool {
         std::array<Decoder, 2> decoders;
@@ -230,16 +233,20 @@ class [[nodiscard]] MapStep {
 
   /// Keeps every pair.
   auto sort() && {
-    draft_.template map_into<ShuffleWriter<Key, Partitioner>>(partitioner_);
-    return SortedStep<Draft, PlainPairs<Value>>(std::move(draft_));
+    if constexpr (check_storable<Key, Value>()) {
+      draft_.template map_into<ShuffleWriter<Key, Partitioner>>(partitioner_);
+      return SortedStep<Draft, PlainPairs<Key, Value>>(std::move(draft_));
+    } else {
+      return BrokenStep();
+    }
   }
 
   /// Leaves one value for each key. aggregators.hpp has ready ones, and says how to write one.
   template <class A>
   auto aggregate(A aggregator) && {
-    if constexpr (check_aggregator<A, Value>()) {
+    if constexpr (check_storable<Key, None>() && check_aggregator<A, Value>()) {
       draft_.template map_into<Combiner<Key, Value, Partitioner, A>>(partitioner_, aggregator);
-      return SortedStep<Draft, AggregatedPairs<Value, A>, A>(std::move(draft_), aggregator);
+      return SortedStep<Draft, AggregatedPairs<Key, Value, A>, A>(std::move(draft_), aggregator);
     } else {
       return BrokenStep();
     }
@@ -270,8 +277,8 @@ class [[nodiscard]] MapStep {
     if constexpr (Shuffled) {
       std::move(*this).sort().write(sink);
     } else {
-      draft_.template map_into<SinkTarget<Sink>>();
-      draft_.submit(sink);
+      draft_.template map_into<SinkTarget<Sink, Key, Value>>(sink);
+      draft_.template submit<Key, Value>(sink);
     }
   }
 
@@ -294,16 +301,12 @@ class [[nodiscard]] InputStep {
   /// A class with state gets a fresh copy for each split, and sees all of that in order.
   template <class Key, class Value = None, class Mapper>
   auto map(Mapper mapper) && {
-    if constexpr (check_storable<Key, Value>()) {
-      using MapDraft = Draft<Source, Mapper, Key, Value>;
-      MapDraft draft{slot_, {}, std::move(mapper)};
-      draft.stage.make_input = [source = std::move(source_)](const Settings& settings) {
-        return source.make_input(settings);
-      };
-      return MapStep<MapDraft, HashPartitioner<>, false>(std::move(draft), {});
-    } else {
-      return BrokenStep();
-    }
+    using MapDraft = Draft<Source, Mapper, Key, Value>;
+    MapDraft draft{slot_, {}, std::move(mapper)};
+    draft.stage.make_input = [source = std::move(source_)](const Settings& settings) {
+      return source.make_input(settings);
+    };
+    return MapStep<MapDraft, HashPartitioner<>, false>(std::move(draft), {});
   }
 
  private:

@@ -56,7 +56,7 @@ class Values {
   /// The whole key of the current value. Under group_by() it changes as the walk goes on.
   Key key() {
     if (!in_group_) throw Error("the reducer asked for a key past the last of its values");
-    return decoder_.decode<Key>(guard_(order_.without_partition(pairs_.key())));
+    return decoder_.decode<Key>(guard_(pairs_.stored_key()));
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <string>
 
 #include "millrace/record/scalar.hpp"
 #include "millrace/record/shape.hpp"
@@ -11,7 +12,10 @@ namespace millrace {
 /// The order in which keys sort, for any supported type.
 template <detail::Storable T>
 std::strong_ordering compare(const T& a, const T& b) {
-  if constexpr (detail::HasStandIn<T>) {
+  if constexpr (detail::HasOwnOrder<T>) {
+    const std::string first(Encoding<T>::order(a));
+    return first <=> Encoding<T>::order(b);
+  } else if constexpr (detail::HasStandIn<T>) {
     return compare(Encoding<T>::encode(a), Encoding<T>::encode(b));
   } else if constexpr (detail::Scalar<T>) {
     return detail::to_ordered(a) <=> detail::to_ordered(b);

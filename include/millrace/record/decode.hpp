@@ -13,13 +13,14 @@ namespace millrace::detail {
 /// decoder, and last until its next use.
 class Decoder {
  public:
-  template <class T>
+  /// Without `Last`, more follows the value.
+  template <class T, bool Last = true>
   T decode(std::string_view bytes) {
     start(bytes);
-    return read<T, true, false>();
+    return read<T, Last, false>();
   }
 
-  /// The size of the first N fields of an encoded T that has more than N.
+  /// The size of the first N fields of an encoded T, after which more follows.
   template <Product T, std::size_t N>
   std::size_t prefix_size(std::string_view bytes) {
     start(bytes);
@@ -37,7 +38,10 @@ class Decoder {
   template <class T, bool Last, bool Inverted>
   T read() {
     if constexpr (HasStandIn<T>) {
-      return Encoding<T>::decode(read<StandIn<T>, Last, Inverted>());
+      using View = Borrowed<StandIn<T>>;
+      using Stored =
+          std::conditional_t<requires(View view) { Encoding<T>::decode(view); }, View, StandIn<T>>;
+      return Encoding<T>::decode(read<Stored, Last, Inverted>());
     } else if constexpr (Scalar<T>) {
       const auto bits = big_endian(load<Bits<T>>(rest_.data()));
       rest_.remove_prefix(sizeof(T));

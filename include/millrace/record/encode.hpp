@@ -82,7 +82,7 @@ inline char* encode(char* to, const T& value) {
       return encode(to, static_cast<Bits<decltype(value.value)>>(~to_ordered(value.value)));
     }
     char* end = encode<false>(to, value.value);
-    std::transform(to, end, to, [](char byte) { return static_cast<char>(~byte); });
+    invert_padded(to, end);
     return end;
   } else {
     for_each_field(value, [&](const auto& field, auto index) {

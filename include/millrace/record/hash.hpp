@@ -32,7 +32,9 @@ inline std::uint32_t text_hash(std::string_view text) {
 /// Vectors, tuples and structs hash like a Java list of their parts; an empty optional gives 0.
 template <detail::Storable T>
 std::uint32_t hash_code(const T& value) {
-  if constexpr (detail::HasStandIn<T>) {
+  if constexpr (detail::HasOwnOrder<T>) {
+    return detail::text_hash(Encoding<T>::order(value));
+  } else if constexpr (detail::HasStandIn<T>) {
     return hash_code(Encoding<T>::encode(value));
   } else if constexpr (std::same_as<T, None>) {
     return 0;

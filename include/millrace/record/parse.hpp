@@ -23,7 +23,7 @@ namespace detail {
                                         std::size_t expected);
 
 /// In quotes, with control bytes escaped and long text cut short: fit for a message.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 template <class Number>
 [[gnu::noinline]] Number parse_any(std::string_view text) {

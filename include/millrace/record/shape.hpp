@@ -5,6 +5,7 @@
 #include <array>
 #include <boost/pfr/core.hpp>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,21 @@ concept HasStandIn = requires(const T& value) {
 };
 template <HasStandIn T>
 using StandIn = std::remove_cvref_t<decltype(Encoding<T>::encode(std::declval<const T&>()))>;
+
+template <class T>
+concept HasOwnOrder = HasStandIn<T> && requires(const T& value) {
+  { Encoding<T>::order(value) } -> std::convertible_to<std::string_view>;
+};
+
+/// The value's stand-in, if it has one.
+template <class T>
+decltype(auto) as_stored(const T& value) {
+  if constexpr (HasStandIn<T>) {
+    return Encoding<T>::encode(value);
+  } else {
+    return (value);
+  }
+}
 
 template <class T>
 concept Floating = std::same_as<T, float> || std::same_as<T, double>;
@@ -79,29 +95,35 @@ void for_each_field(const T& value, auto&& visit) {
       [&](auto... index) { (visit(std::get<index>(fields), index), ...); });
 }
 
-/// Whether T is supported, and with `Views` false, whether it also owns all of its bytes.
-template <class T, bool Views>
+enum class Without : std::uint8_t { nothing, views, own_orders };
+
+template <class T, Without Ban>
 constexpr bool is_supported() {
   if constexpr (HasStandIn<T>) {
-    return is_supported<StandIn<T>, true>();
+    // A type that owns memory may well lend its stand-in a view.
+    constexpr bool kOwns = Ban == Without::views && !std::is_trivially_destructible_v<T>;
+    return !(Ban == Without::own_orders && HasOwnOrder<T>) &&
+           is_supported<StandIn<T>, kOwns ? Without::nothing : Ban>();
   } else if constexpr (Scalar<T> || Text<T>) {
-    return Views || !std::same_as<T, std::string_view>;
+    return Ban != Without::views || !std::same_as<T, std::string_view>;
   } else if constexpr (Optional<T> || Sequence<T>) {
-    return is_supported<typename T::value_type, Views>();
+    return is_supported<typename T::value_type, Ban>();
   } else if constexpr (Reversed<T>) {
-    return is_supported<decltype(T::value), Views>();
+    return is_supported<decltype(T::value), Ban>();
   } else if constexpr (Product<T>) {
     return with_indices<kFieldCount<T>>(
-        [](auto... index) { return (is_supported<Field<index, T>, Views>() && ...); });
+        [](auto... index) { return (is_supported<Field<index, T>, Ban>() && ...); });
   } else {
     return false;
   }
 }
 
 template <class T>
-concept Storable = is_supported<T, true>();
+concept Storable = is_supported<T, Without::nothing>();
 template <class T>
-concept SelfContained = is_supported<T, false>();
+concept SelfContained = is_supported<T, Without::views>();
+template <class T>
+concept Sortable = HasOwnOrder<T> || is_supported<T, Without::own_orders>();
 
 /// What emitting a T takes: a view will do for a string.
 template <class T>

@@ -34,6 +34,11 @@ struct Descending {
 ///       static std::tuple<int, int> encode(const Version& version);
 ///       static Version decode(std::tuple<int, int> parts);
 ///     };
+///
+/// It may also have `static std::string order(const T&)`, or one that returns a view that lasts
+/// until the thread's next call. Keys are then ordered, grouped and partitioned by those bytes, and
+/// each is kept whole beside its value. Such a type can only be a whole key. Keys are combined
+/// before the shuffle only if `static bool order_is_exact()` says that those which tie are equal.
 template <class T>
 struct Encoding;
 

@@ -60,7 +60,7 @@ class NamedJob {
 /// What a tool's driver runs its jobs with.
 class Driver {
  public:
-  /// Progress and counters go to standard error if `reports`.
+  /// If `reports`, progress and counters go to standard error, and Ctrl-C stops a job cleanly.
   Driver(Settings settings, bool reports) : settings_(std::move(settings)), reports_(reports) {}
 
   /// Changes apply to the jobs that follow.

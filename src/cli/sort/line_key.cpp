@@ -1,4 +1,4 @@
-#include "cli/sort_key.hpp"
+#include "cli/sort/line_key.hpp"
 
 #include <fmt/core.h>
 
@@ -49,20 +49,19 @@ char* write_number(char* to, std::string_view text, bool reverse) {
   to = detail::copy_padded(detail::copy_padded(to, whole), fraction);
   *to++ = '\0';
   const bool negative = minus && !(whole.empty() && fraction.empty());
-  if (negative != reverse)
-    std::transform(start, to, start, [](char byte) { return static_cast<char>(~byte); });
+  if (negative != reverse) detail::invert_padded(start, to);
   return to;
 }
 
 }  // namespace
 
-SortKey::SortKey(const std::vector<std::string>& specs, std::optional<char> separator, Order order)
+LineKey::LineKey(const std::vector<std::string>& specs, std::optional<char> separator, Order order)
     : separator_(separator) {
   for (const std::string& spec : specs) parts_.push_back(parse(spec, order));
   if (specs.empty()) parts_.push_back(parse("1", order));
 }
 
-SortKey::Part SortKey::parse(std::string_view spec, Order order) {
+LineKey::Part LineKey::parse(std::string_view spec, Order order) {
   std::string_view rest = spec;
   bool valid = true;
   bool has_letters = false;
@@ -96,25 +95,25 @@ SortKey::Part SortKey::parse(std::string_view spec, Order order) {
   return part;
 }
 
-bool SortKey::is_whole_line() const {
+bool LineKey::is_whole_line() const {
   const auto& [first, last, order] = parts_.front();
   return first.field == 1 && first.character == 1 && !first.skips_blanks && !last &&
          !order.numeric && !order.reverse;
 }
 
-std::size_t SortKey::field_end(std::string_view line, std::size_t start) const {
+std::size_t LineKey::field_end(std::string_view line, std::size_t start) const {
   if (separator_) return std::min(line.find(*separator_, start), line.size());
   // Without a separator, a field includes the blanks before it.
   return skip_while(line, skip_while(line, start, is_blank), [](char c) { return !is_blank(c); });
 }
 
-std::size_t SortKey::field_start(std::string_view line, std::size_t field) const {
+std::size_t LineKey::field_start(std::string_view line, std::size_t field) const {
   std::size_t at = 0;
   for (; field > 1 && at < line.size(); --field) at = field_end(line, at) + (separator_ ? 1 : 0);
   return std::min(at, line.size());
 }
 
-std::string_view SortKey::select(std::string_view line, const Part& part) const {
+std::string_view LineKey::select(std::string_view line, const Part& part) const {
   const auto offset = [&](const Place& place, std::size_t characters) {
     const std::size_t start = field_start(line, place.field);
     if (place.character == 0) return field_end(line, start);
@@ -126,7 +125,8 @@ std::string_view SortKey::select(std::string_view line, const Part& part) const 
   return line.substr(begin, std::max(begin, end) - begin);
 }
 
-std::string_view SortKey::of(std::string_view line, std::string& scratch) const {
+std::string_view LineKey::of(std::string_view line) const {
+  thread_local std::string scratch;
   constexpr std::size_t kMostAdded = 16;
   std::size_t size = 0;
   for (const Part& part : parts_) {

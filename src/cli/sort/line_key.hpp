@@ -8,7 +8,7 @@
 namespace millrace::cli {
 
 /// Makes from a line the bytes that sort as `LC_ALL=C sort` would sort it.
-class SortKey {
+class LineKey {
  public:
   struct Order {
     bool numeric = false;
@@ -17,13 +17,13 @@ class SortKey {
 
   /// `specs` are the values of -k; without any, the whole line is the key. `order` is for those
   /// with no letters of their own. Throws UsageError for a spec that does not parse.
-  SortKey(const std::vector<std::string>& specs, std::optional<char> separator, Order order);
+  LineKey(const std::vector<std::string>& specs, std::optional<char> separator, Order order);
 
   /// Whether every line is its own key.
   [[nodiscard]] bool is_whole_line() const;
 
-  /// The result points into `line` or `scratch`. Thread-safe.
-  std::string_view of(std::string_view line, std::string& scratch) const;
+  /// The result lasts no longer than `line`, or until this thread's next call.
+  [[nodiscard]] std::string_view of(std::string_view line) const;
 
  private:
   /// Both count from 1. At the end of a key, character 0 is the end of the field.

@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "millrace/avro/message.hpp"
+
+namespace millrace::avro {
+namespace {
+
+constexpr std::string_view kMessageMarker = "\xc3\x01";
+
+}  // namespace
+
+void detail::ValueWriter::write_resolved(StringWriter& out, const Datum& datum) {
+  auto found = resolvers_.find(&datum.type());
+  if (found == resolvers_.end()) {
+    found = resolvers_.try_emplace(&datum.type(), Schema(datum.type()), schema_).first;
+  }
+  Reader in(datum.bytes());
+  found->second.translate(in, out);
+}
+
+std::string encode_message(const Datum& datum) {
+  // A fingerprint takes far longer to work out than a small message does to write.
+  thread_local std::pair<std::optional<std::uint64_t>, std::uint64_t> last;
+  if (last.first != datum.type().id) last = {datum.type().id, Schema(datum.type()).fingerprint()};
+  std::string message(kMessageMarker);
+  message.resize(detail::kMessageHeaderSize);
+  detail::store(&message[kMessageMarker.size()], last.second);
+  return message.append(datum.bytes());
+}
+
+std::uint64_t fingerprint_of_message(std::string_view message) {
+  if (!message.starts_with(kMessageMarker) || message.size() < detail::kMessageHeaderSize) {
+    throw BadData("the bytes are not in Avro's single-object encoding");
+  }
+  return detail::load<std::uint64_t>(&message[kMessageMarker.size()]);
+}
+
+void detail::throw_unknown_fingerprint(std::uint64_t fingerprint) {
+  throw BadData(fmt::format("no known schema has the message's fingerprint {:016x}",
+                            big_endian(fingerprint)));
+}
+
+}  // namespace millrace::avro

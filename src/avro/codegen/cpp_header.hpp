@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "millrace/avro/schema.hpp"
+
+namespace millrace::avro::detail {
+
+/// For each schema, a C++ header with a struct for each record and an enum for each enum that it
+/// reaches. The headers agree on names, and can be included together.
+std::vector<std::string> cpp_headers(std::span<const Schema> schemas);
+
+}  // namespace millrace::avro::detail

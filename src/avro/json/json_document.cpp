@@ -1,0 +1,116 @@
+#include "avro/json/json_document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "avro/json/json_text.hpp"
+#include "base/strings.hpp"
+#include "millrace/base/error.hpp"
+#include "millrace/base/string_writer.hpp"
+#include "millrace/record/text_form.hpp"
+
+namespace millrace::avro::detail {
+namespace {
+
+using namespace millrace::detail;
+using Element = simdjson::dom::element;
+
+std::string without_comments(std::string_view text) {
+  std::string json(text);
+  for (std::size_t at = 0; at < json.size();) {
+    const std::string_view next = text.substr(at, 2);
+    if (next == "//" || next == "/*") {
+      const std::size_t close = text.find(next == "//" ? "\n" : "*/", at + 2);
+      const std::size_t end = close == text.npos ? text.size() : close + (next == "//" ? 0 : 2);
+      for (; at < end; ++at) json[at] = text[at] == '\n' ? '\n' : ' ';
+    } else {
+      at = text[at] == '"' ? end_of_json_string(text, at) : at + 1;
+    }
+  }
+  return json;
+}
+
+void write_compact(TextWriter& text, ByteWriter& out, Element value) {
+  const auto write_all = [&](const auto& elements, const char* brackets, auto write_one) {
+    out.append(brackets[0]);
+    bool first = true;
+    for (const auto element : elements) {
+      if (!std::exchange(first, false)) out.append(',');
+      write_one(element);
+    }
+    out.append(brackets[1]);
+  };
+  if (value.is_object()) {
+    write_all(simdjson::dom::object(value), "{}", [&](simdjson::dom::key_value_pair member) {
+      write_json_string(out, member.key);
+      out.append(':');
+      write_compact(text, out, member.value);
+    });
+  } else if (value.is_array()) {
+    write_all(simdjson::dom::array(value), "[]",
+              [&](Element item) { write_compact(text, out, item); });
+  } else if (value.is_string()) {
+    write_json_string(out, std::string_view(value));
+  } else if (value.type() == simdjson::dom::element_type::DOUBLE) {
+    text << double(value);
+  } else {
+    out.append(simdjson::minify(value));
+  }
+}
+
+void visit_all(simdjson::ondemand::value value, int depth) {
+  using simdjson::ondemand::json_type;
+  const json_type type = value.type();
+  if (type == json_type::object && depth > 0) {
+    for (simdjson::ondemand::field member : value.get_object())
+      visit_all(member.value(), depth - 1);
+  } else if (type == json_type::array && depth > 0) {
+    for (auto item : value.get_array()) visit_all(item.value(), depth - 1);
+  } else if (type == json_type::number) {
+    std::ignore = value.get_double().value();
+  } else if (type == json_type::boolean) {
+    std::ignore = value.get_bool().value();
+  }
+}
+
+// Only the on-demand parser tells where it has stopped.
+std::string place_of_error(std::string_view json) {
+  const simdjson::padded_string padded(json);
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document document;
+  if (parser.iterate(padded).get(document) != simdjson::SUCCESS) return "";
+  const char* stop = padded.data() + json.find_last_not_of(" \t\r\n");
+  try {
+    if (!trimmed(json).ends_with(trimmed(json).front() == '[' ? ']' : '}')) return " at its end";
+    visit_all(document.get_value(), 100);
+  } catch (const simdjson::simdjson_error&) {
+    std::ignore = document.current_location().get(stop);
+  }
+  return fmt::format(" near line {}", std::count(padded.data(), stop, '\n') + 1);
+}
+
+}  // namespace
+
+Element parse_commented_json(simdjson::dom::parser& parser, std::string_view text,
+                             std::string_view origin) {
+  if (is_utf16(text)) throw Error(fmt::format("{}{}", origin, kUtf16Refusal));
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::string json = without_comments(text);
+  Element root;
+  if (const auto error = parser.parse(json).get(root); error != simdjson::SUCCESS) {
+    throw Error(fmt::format("{}the schema is not valid JSON{}: {}", origin, place_of_error(json),
+                            simdjson::error_message(error)));
+  }
+  return root;
+}
+
+std::string compact_json(Element value) {
+  StringWriter out;
+  TextWriter text(out, "");
+  write_compact(text, out, value);
+  return out.str();
+}
+
+}  // namespace millrace::avro::detail

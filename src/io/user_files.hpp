@@ -1,0 +1,30 @@
+#pragma once
+
+// Single local files, as a library call or a command names them. "-" is standard input or output.
+
+#include <memory>
+#include <string>
+
+#include "io/input_stream.hpp"
+#include "millrace/io/file_system.hpp"
+
+namespace millrace::detail {
+
+/// Takes pipes and devices too.
+std::unique_ptr<InputStream> open_user_file(const std::string& path);
+
+/// All of a file. Throws IoError if it is larger than `max_size`.
+std::string read_user_file(const std::string& path, std::size_t max_size);
+
+/// The new contents replace any old ones at close(), all at once; until then the file is untouched.
+/// Pipes and devices are written as they are.
+std::unique_ptr<WritableFile> replace_user_file(const std::string& path);
+
+/// Locks the file against other appenders. Without close(), what was appended is taken back.
+std::unique_ptr<WritableFile> append_to_user_file(const std::string& path);
+
+inline std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,76 @@
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.BinaryData;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.tool.Main;
+
+/**
+ * Runs avro-tools commands in one JVM. Each line of input is a file for the output and then the
+ * command's words, with tabs between them; the answer is a line with the exit code.
+ *
+ * <p>Two commands are added: "read FILE" prints any file that the library can open, and "sort FILE"
+ * prints the records in the order of Hadoop's shuffle.
+ */
+public class AvroOracle {
+  public static void main(String[] unused) throws Exception {
+    PrintStream answers = System.out;
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
+    for (String line; (line = requests.readLine()) != null; ) {
+      String[] words = line.split("\t");
+      int code = 1;
+      try (PrintStream out = new PrintStream(words[0], "UTF-8")) {
+        System.setOut(out);
+        code = run(Arrays.copyOfRange(words, 1, words.length));
+      } catch (Exception error) {
+        error.printStackTrace();
+      }
+      answers.println(code);
+    }
+  }
+
+  private static int run(String[] words) throws Exception {
+    if (words[0].equals("read") || words[0].equals("sort")) {
+      print(new File(words[1]), words[0].equals("sort"));
+      return 0;
+    }
+    var constructor = Main.class.getDeclaredConstructor();
+    var run = Main.class.getDeclaredMethod("run", String[].class);
+    constructor.setAccessible(true);
+    run.setAccessible(true);
+    return (int) run.invoke(constructor.newInstance(), (Object) words);
+  }
+
+  private static void print(File file, boolean sorted) throws Exception {
+    try (var records = DataFileReader.openReader(file, new GenericDatumReader<Object>())) {
+      Schema schema = records.getSchema();
+      var writer = new GenericDatumWriter<Object>(schema);
+      List<byte[]> encoded = new ArrayList<>();
+      for (Object record : records) {
+        var bytes = new ByteArrayOutputStream();
+        writer.write(record, EncoderFactory.get().directBinaryEncoder(bytes, null));
+        encoded.add(bytes.toByteArray());
+      }
+      if (sorted) {
+        encoded.sort((a, b) -> BinaryData.compare(a, 0, b, 0, schema));
+      }
+      Encoder json = EncoderFactory.get().jsonEncoder(schema, System.out);
+      var reader = new GenericDatumReader<Object>(schema);
+      for (byte[] bytes : encoded) {
+        writer.write(reader.read(null, DecoderFactory.get().binaryDecoder(bytes, null)), json);
+      }
+      json.flush();
+    }
+  }
+}
