@@ -10,14 +10,14 @@ from pathlib import Path
 from harness import BIN, DATA, OUT, ROOT, Command, measure, output_digest, report, require_agreement
 
 USERS = 12_500_000  # 250 MB without a codec.
-EVENTS = 500_000  # About as much.
+EVENTS = 600_000  # About as much.
 USER_SCHEMA = ROOT / "examples/user.avsc"
 EVENT_SCHEMA = ROOT / "bench/event.avsc"
 AVRO: Command = [BIN / "millrace", "avro"]
 
 
 def made(name: str, command: Callable[[Path], Command]) -> Path:
-    """Makes the input unless an earlier run has. Each command writes its file whole or not at all."""
+    """Makes the input unless an earlier run has."""
     path = DATA / name
     if not path.exists():
         subprocess.run(command(path), check=True)

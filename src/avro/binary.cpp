@@ -99,7 +99,11 @@ void skip_value(Reader& in, const Node& type) { pass<true>(in, type); }
 
 std::string_view take_value(Reader& in, const Node& type) {
   const char* start = in.position();
-  pass<false>(in, type);
+  if (type.type == Type::record) {  // Nearly every value of a file is one; this saves it a call.
+    for (const Node* field : type.children) pass<false>(in, *field);
+  } else {
+    pass<false>(in, type);
+  }
   return {start, in.position()};
 }
 

@@ -35,7 +35,7 @@ def java(tmp_path_factory):
             # Its working folder is not ours, and Hadoop would read ours as a glob.
             (folder / "here").unlink(missing_ok=True)
             (folder / "here").symlink_to(Path.cwd())
-            words = [re.sub(r"^\w+\.(avro|avsc|json|bin)$", r"here/\g<0>", str(w)) for w in words]
+            words = [re.sub(r"^\w[\w/-]*\.(avro|avsc|json|bin)$", r"here/\g<0>", str(w)) for w in words]
             print("output", *words, sep="\t", file=jvm.stdin, flush=True)
             return int(jvm.stdout.readline()), (folder / "output").read_bytes()
 
