@@ -36,14 +36,16 @@ install_python_packages() {
   PATH=$PWD/build/venv/bin:$PATH
 }
 
-# Puts Java's avro-tools in build/java.
+# Puts Java's avro-tools, which holds Hadoop's classes too, in build/java.
 install_avro_tools() {
-  local version=1.12.2
+  local artifact name
   command -v javac >/dev/null || install_packages default-jdk-headless
-  [[ ! -f build/java/avro-tools-$version.jar ]] || return 0
-  command -v mvn >/dev/null || install_packages maven
-  mvn --batch-mode --quiet dependency:copy -DoutputDirectory=build/java \
-    "-Dartifact=org.apache.avro:avro-tools:$version" >&2
+  for artifact in org.apache.avro:avro-tools:1.12.2 org.lz4:lz4-java:1.8.0; do
+    name=${artifact#*:}
+    [[ ! -f build/java/${name/:/-}.jar ]] || continue
+    command -v mvn >/dev/null || install_packages maven
+    mvn --batch-mode --quiet dependency:copy -DoutputDirectory=build/java "-Dartifact=$artifact" >&2
+  done
 }
 
 # build PRESET [TARGET...]

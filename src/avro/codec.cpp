@@ -11,13 +11,16 @@ constexpr std::string_view kMessageMarker = "\xc3\x01";
 
 }  // namespace
 
-void detail::ValueWriter::write_resolved(StringWriter& out, const Datum& datum) {
-  auto found = resolvers_.find(&datum.type());
-  if (found == resolvers_.end()) {
-    found = resolvers_.try_emplace(&datum.type(), Schema(datum.type()), schema_).first;
-  }
+void detail::ValueWriter::write(StringWriter& out, const Datum& datum) {
   Reader in(datum.bytes());
-  found->second.translate(in, out);
+  const Node& type = datum.type();
+  if (&type == &*schema_) {
+    out.append(take_value(in, type));
+  } else {
+    if (!resolvers_.contains(&type)) resolvers_.try_emplace(&type, Schema(type), schema_);
+    resolvers_.at(&type).translate(in, out);
+  }
+  require_end(in);
 }
 
 std::string encode_message(const Datum& datum) {

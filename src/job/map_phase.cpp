@@ -56,7 +56,8 @@ class MapWorker {
       state_.input_file = Location::display(piece->range.uri);
       state_.partition = piece->split.number;
       try {
-        while (map_next_chunk(piece, out)) cancellation_.check();
+        while (map_next_chunk(piece, out)) {
+        }
       } catch (...) {
         fail_in(*piece);
         return;
@@ -100,7 +101,10 @@ class MapWorker {
 
   std::optional<Chunk> read(const std::shared_ptr<Piece>& piece) {
     piece->ended = true;  // Until the read succeeds: nobody may use a reader that has failed.
-    cancellation_.check();
+    // A small piece is finished even if another has failed, so the first bad record is the one
+    // reported.
+    if (position_.chunk > PieceScheduler::kMostChunks || Cancellation::interruption() != 0)
+      cancellation_.check();
     if (!piece->reader) piece->reader = execution_.input->open(piece->range, limits_);
     const std::optional<Chunk> chunk = piece->reader->next(input_, record_buffers_);
     const std::uint64_t progress =

@@ -9,7 +9,6 @@ namespace {
 
 constexpr Position kIdle{SIZE_MAX};
 constexpr std::size_t kPiecesPerWorker = 8;
-constexpr std::size_t kMostChunksPerPiece = 16;
 // No thread is started for less input than this: it would take longer than the work.
 constexpr std::uint64_t kLeastBytesToShare = 4 * kKiB;
 
@@ -25,9 +24,8 @@ PieceScheduler::PieceScheduler(const Execution& execution, std::span<const Split
   const MemoryPlan& plan = execution.plan;
   std::uint64_t total = 0;
   for (const Split& split : splits) total += split.end - split.start;
-  const std::uint64_t wanted =
-      std::clamp<std::uint64_t>(total / (plan.workers * kPiecesPerWorker), kLeastBytesToShare,
-                                kMostChunksPerPiece * plan.chunk);
+  const std::uint64_t wanted = std::clamp<std::uint64_t>(
+      total / (plan.workers * kPiecesPerWorker), kLeastBytesToShare, kMostChunks * plan.chunk);
 
   for (const Split& split : splits) {
     const std::uint64_t whole = std::max<std::uint64_t>(1, split.end - split.start);

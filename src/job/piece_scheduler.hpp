@@ -20,6 +20,9 @@ namespace millrace::detail {
 /// large gzip file. Thread-safe.
 class PieceScheduler {
  public:
+  /// In a piece that is cut from a split.
+  static constexpr std::size_t kMostChunks = 16;
+
   struct Piece {
     Split range;
     std::size_t index;

@@ -145,7 +145,7 @@ TEST(AvroGenerated, AwkwardNamesCompileAndDefaultsHold) {
       json_of(value),
       R"({"class":-2147483648,"class_":"a\u0000\"?)"
       R"(?/é","größe":-9223372036854775808,)"
-      R"("errno":"NaN","__LINE__":{"int":5},"std":null,"kind":"EOF","Kind":["EDOM"],"global":{},"tree":null})");
+      R"("errno":"NaN","__LINE__":{"int":5},"std":null,"kind":"EOF","Kind":["EDOM"],"global":{},"itself":{"int":0},"tree":null})");
   EXPECT_EQ(value.gr_c3_b6_c3_9fe, INT64_MIN);
   EXPECT_EQ(value.kind, std_::new_::Kind::EOF_);
   EXPECT_TRUE(std::isnan(value.errno_));

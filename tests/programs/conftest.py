@@ -1,6 +1,7 @@
 """Tests of the built programs. MILLRACE_BUILD names the preset that they were built with."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("PATH", f"{BIN}:{os.environ['PATH']}")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
 
 
@@ -54,3 +56,24 @@ def outside_data():
     if not folder.is_dir():
         pytest.skip("there is no outside data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def java(tmp_path_factory):
+    """Runs a command of Oracle.java, and returns its exit code and output."""
+    folder = tmp_path_factory.mktemp("java")
+    oracle = Path(__file__).with_name("Oracle.java")
+    command = ["java", "-XX:TieredStopAtLevel=1", "-cp", ROOT / "build/java/*", oracle]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=folder, **pipes) as jvm:
+
+        def call(*words):
+            # Its working folder is not ours, and Hadoop would read the name of ours as a glob.
+            (folder / "here").unlink(missing_ok=True)
+            (folder / "here").symlink_to(Path.cwd())
+            local_file = r"^(?!avro\.)\w[\w/-]*\.[a-z]\w+$"
+            words = [re.sub(local_file, r"here/\g<0>", str(word)) for word in words]
+            print("output", *words, sep="\t", file=jvm.stdin, flush=True)
+            return int(jvm.stdout.readline()), (folder / "output").read_bytes()
+
+        yield call

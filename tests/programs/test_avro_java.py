@@ -1,7 +1,6 @@
 """Millrace against Java Avro and fastavro."""
 
 import json
-import re
 import struct
 import subprocess
 from pathlib import Path
@@ -13,33 +12,6 @@ from random_avro import Maker
 
 CODECS = ["null", "deflate", "snappy", "zstandard", "bzip2", "xz"]
 USER = ROOT / "examples/user.avsc"
-
-
-@pytest.fixture(scope="session")
-def java(tmp_path_factory):
-    """Runs an avro-tools command, and returns its exit code and output."""
-    folder = tmp_path_factory.mktemp("java")
-    [jar] = (ROOT / "build/java").glob("avro-tools-*.jar")
-    command = [
-        "java",
-        "-XX:TieredStopAtLevel=1",
-        "-cp",
-        jar,
-        Path(__file__).with_name("AvroOracle.java"),
-    ]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder
-    ) as jvm:
-
-        def call(*words):
-            # Its working folder is not ours, and Hadoop would read ours as a glob.
-            (folder / "here").unlink(missing_ok=True)
-            (folder / "here").symlink_to(Path.cwd())
-            words = [re.sub(r"^\w[\w/-]*\.(avro|avsc|json|bin)$", r"here/\g<0>", str(w)) for w in words]
-            print("output", *words, sep="\t", file=jvm.stdin, flush=True)
-            return int(jvm.stdout.readline()), (folder / "output").read_bytes()
-
-        yield call
 
 
 def ours(*words):

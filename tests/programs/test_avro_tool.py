@@ -173,6 +173,7 @@ def test_compat_says_why():
         "  - field age: it takes its default, 0\n"
         "  - field favorite_number: it is skipped\n"
         "old cannot read all data written with new:\n"
-        "  - field favorite_number: the writer has no such field, and the reader gives it no default\n"
+        "  - field favorite_number: the writer has no such field, "
+        "and the reader gives it no default\n"
     )
     run("millrace", "avro", "compat", "new", "old", code=1)

@@ -108,16 +108,11 @@ class ValueWriter {
   explicit ValueWriter(Schema schema) : schema_(std::move(schema)) {}
 
   void write(StringWriter& out, const Value& value) const { write_value(out, *schema_, value); }
-  /// A datum of another schema is resolved to this one.
-  void write(StringWriter& out, const Datum& datum) {
-    if (&datum.type() == &*schema_) return out.append(datum.bytes());
-    write_resolved(out, datum);
-  }
+  /// A datum is checked, and resolved if it is of another schema.
+  void write(StringWriter& out, const Datum& datum);
   void write(StringWriter& out, const auto& value) const { detail::write(out, value); }
 
  private:
-  void write_resolved(StringWriter& out, const Datum& datum);
-
   Schema schema_;
   std::map<const Node*, Resolver> resolvers_;
 };

@@ -217,8 +217,16 @@ class HeaderWriter {
   }
 
   std::string initializer(const Field& field, const std::string& cpp) {
-    if (!field.default_bytes) return "{}";
     const Node& type = *field.type;
+    if (!field.default_bytes) {
+      // A variant that starts out as a record might hold another such variant, without end.
+      const auto plain = std::ranges::find_if(
+          type.children, [](const Node* branch) { return branch->type != Type::record; });
+      const bool moves_on = cpp.starts_with("::std::variant") && plain != type.children.begin() &&
+                            plain != type.children.end();
+      return moves_on ? fmt::format("{{::std::in_place_index<{}>}}", plain - type.children.begin())
+                      : "{}";
+    }
     const Datum value(type, *field.default_bytes);
     const bool is_zero = field.default_bytes->find_first_not_of('\0') == std::string::npos;
     if (value.is_null() && (is_zero || type.children.size() == 2)) return "{}";
