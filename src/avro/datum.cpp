@@ -107,7 +107,9 @@ std::string Datum::to_json() const {
 
 std::string from_json(const Schema& schema, std::string_view json) {
   JsonEncoder encoder;
-  if (!encoder.parse(json))
+  StringWriter padded;
+  padded.append(json);
+  if (!encoder.parse(padded.bytes()))
     throw Error(fmt::format("this is not valid JSON: {}", encoder.parse_error()));
   StringWriter out;
   encoder.encode(*schema, out);

@@ -29,6 +29,11 @@ Settings with_defaults(Settings settings) {
   return settings;
 }
 
+std::size_t thread_count(const Settings& settings) {
+  constexpr std::size_t kMaxThreads = 4096;
+  return get_count(settings, keys::kThreads, 1, kMaxThreads);
+}
+
 std::size_t get_count(const Settings& settings, std::string_view key, std::size_t least,
                       std::size_t most) {
   const std::int64_t count = settings.get_int(key, -1);

@@ -9,6 +9,8 @@ namespace millrace::detail {
 /// Fills in the engine's settings that are unset or blank, some of them from this machine's size.
 Settings with_defaults(Settings settings);
 
+std::size_t thread_count(const Settings& settings);
+
 /// A whole number that must lie in a range, both ends included.
 std::size_t get_count(const Settings& settings, std::string_view key, std::size_t least,
                       std::size_t most);

@@ -11,7 +11,6 @@ namespace millrace::detail {
 namespace {
 
 constexpr std::size_t kMaxReducers = 100'000;
-constexpr std::size_t kMaxThreads = 4096;
 
 Stage with_partitions(Stage stage, const Settings& settings) {
   if (stage.make_reducer) {
@@ -29,7 +28,7 @@ std::size_t partition_count(const Settings& settings) {
 MemoryPlan plan_memory(const Settings& settings, std::size_t partitions) {
   const std::uint64_t budget = settings.get_size(keys::kMemory, 0);
   if (budget < kMiB) settings.reject(keys::kMemory, "at least 1m");
-  return {budget, get_count(settings, keys::kThreads, 1, kMaxThreads), partitions};
+  return {budget, thread_count(settings), partitions};
 }
 
 Execution::Execution(Stage job_stage, Settings job_settings, const Surroundings& job_surroundings)

@@ -134,6 +134,29 @@ def test_a_failed_command_leaves_its_output_alone():
     assert Path("out").read_text() == "kept"
 
 
+@pytest.mark.parametrize("layout", [{"indent": 0}, {}])
+@pytest.mark.parametrize("between", ["\n", "\r\n\r\n", " ", ""])
+def test_json_of_many_batches_in_any_layout(layout, between):
+    rows = [[[number], [], [1] * (number % 90)] for number in range(20_000)] + [[[7] * 600_000]]
+    text = between.join(json.dumps(row, **layout) for row in rows)
+    Path("in").write_text(text)
+    schema = '{"type": "array", "items": {"type": "array", "items": "int"}}'
+    command = ["millrace", "avro", "fromjson", "-Dmillrace.threads=5", "--schema", schema, "in"]
+    printed = run(
+        "millrace", "avro", "tojson", "-Dmillrace.threads=5", "-", input=run(*command).stdout
+    )
+    assert [json.loads(line) for line in printed.stdout.splitlines()] == rows
+
+    Path("in").write_text(text + "\n[1]\n" + text + "\n[2]")
+    assert f"in:{text.count(chr(10)) + 2}: expected array" in error_of(*command)
+
+
+def test_tojson_prints_all_before_the_damage():
+    damaged_file(lambda blocks: [*blocks[:3], b"?", *blocks[3:]])
+    result = run("millrace", "avro", "tojson", "-Dmillrace.threads=5", "in", code=1)
+    assert result.stdout.decode() == "".join(f'"record {n}"\n' for n in range(6))
+
+
 def test_pipes():
     avro = run(
         "millrace", "avro", "fromjson", "--schema", '"int"', "-", input=b"\xef\xbb\xbf1\r\n\r\n2"

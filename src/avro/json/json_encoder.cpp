@@ -249,7 +249,6 @@ struct JsonEncoder::State {
   simdjson::dom::parser parser;
   Element parsed;
   simdjson::error_code error = simdjson::SUCCESS;
-  StringWriter padded;
 };
 
 JsonEncoder::JsonEncoder() : state_(std::make_unique<State>()) {
@@ -262,10 +261,7 @@ JsonEncoder::~JsonEncoder() = default;
 
 bool JsonEncoder::parse(std::string_view json) {
   static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
-  state_->padded.clear();
-  state_->padded.append(json);
-  state_->error =
-      state_->parser.parse(state_->padded.data(), json.size(), false).get(state_->parsed);
+  state_->error = state_->parser.parse(json.data(), json.size(), false).get(state_->parsed);
   return state_->error == simdjson::SUCCESS;
 }
 

@@ -21,7 +21,7 @@ class JsonEncoder {
   JsonEncoder();
   ~JsonEncoder();
 
-  /// False if the text is not one JSON value; parse_error() then says why.
+  /// The text must be padded. False if it is not one JSON value; parse_error() then says why.
   bool parse(std::string_view json);
   [[nodiscard]] std::string_view parse_error() const;
 

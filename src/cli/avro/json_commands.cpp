@@ -6,7 +6,9 @@
 #include "avro/json/json_text.hpp"
 #include "avro/json/json_values.hpp"
 #include "avro/json/json_writer.hpp"
+#include "base/conversion.hpp"
 #include "cli/avro/shared.hpp"
+#include "config/defaults.hpp"
 #include "io/user_files.hpp"
 
 namespace millrace::cli {
@@ -35,33 +37,100 @@ class JsonLines {
   bool pretty_;
 };
 
+/// Converts to standard output, with a Worker(writer, arguments...) for each thread.
+template <class Worker>
+void convert_to_output(Driver& driver, auto&... arguments) {
+  const auto out = replace_user_file("-");
+  convert_in_order(
+      thread_count(with_defaults(driver.settings())),
+      [&](ByteWriter& to) { return std::make_unique<Worker>(to, arguments...); },
+      [&](std::string_view bytes) { out->append(bytes); });
+  out->close();
+}
+
+class BlocksToJson final : public Converter {
+ public:
+  /// `wanted` counts down the records that are still to be printed.
+  BlocksToJson(ByteWriter& out, bool pretty, BlockReader& file, const avro::Resolver& resolver,
+               std::uint64_t& wanted)
+      : lines_(out, pretty), file_(file), resolver_(resolver), wanted_(wanted) {}
+
+  bool read() override {
+    const std::optional<Block> block = wanted_ > 0 ? file_.next(buffer_, pool_) : std::nullopt;
+    if (!block) return false;
+    block_ = *block;
+    most_ = wanted_;
+    wanted_ -= std::min(wanted_, block_.count);
+    return true;
+  }
+
+  void convert() override try {
+    records_.start(block_, resolver_);
+    for (; most_ > 0; --most_) {
+      const avro::Datum* record = records_.next();
+      if (record == nullptr) break;
+      lines_.print(*record);
+    }
+  } catch (const avro::BadData& error) {
+    file_.refuse(block_.offset, error.what());
+  }
+
+ private:
+  JsonLines lines_;
+  BlockReader& file_;
+  const avro::Resolver& resolver_;
+  std::uint64_t& wanted_;
+  MemoryPool pool_{0};
+  Buffer buffer_;
+  Block block_;
+  std::uint64_t most_ = 0;
+  BlockCursor<avro::Datum> records_;
+};
+
 int to_json(Driver& driver, Args args) {
   const Flags flags(args, {"pretty", "head::", "reader-schema:", "reader-schema-file:"});
   const std::string& path = flags.operands(1, 1).front();
-  const std::int64_t most = flags.has("head") ? flags.get_int("head").value_or(10) : INT64_MAX;
-  avro::FileReader<> records(path, schema_flag(flags, "reader-schema"),
-                             max_block_size(driver.settings()));
-  print_with([&](ByteWriter& out) {
-    JsonLines lines(out, flags.has("pretty"));
-    std::int64_t count = 0;
-    for (; count < most; ++count) {
-      const avro::Datum* record = records.next();
-      if (record == nullptr) break;
-      lines.print(*record);
-    }
-    if (count == 0) out.append('\n');
-  });
+  const auto most = static_cast<std::uint64_t>(
+      flags.has("head") ? flags.get_int("head").value_or(10) : INT64_MAX);
+  const bool pretty = flags.has("pretty");
+  const ReaderSchema reader{schema_flag(flags, "reader-schema")};
+  BlockFile file(path, driver);
+  const avro::Resolver resolver = reader.resolve(file.header().schema);
+  std::uint64_t wanted = most;
+  convert_to_output<BlocksToJson>(driver, pretty, file, resolver, wanted);
+  if (wanted == most) print("\n");
   return 0;
 }
 
-int from_json(Driver& /*driver*/, Args args) {
+class JsonToBlocks final : public Converter {
+ public:
+  JsonToBlocks(ByteWriter& out, JsonFile& file, const avro::Node& type,
+               const avro::WriteOptions& options, const Sync& sync)
+      : file_(file), type_(type), blocks_(out, options, sync) {}
+
+  bool read() override { return file_.read(batch_); }
+
+  void convert() override {
+    while (batch_.has_next()) blocks_.add([&](StringWriter& out) { batch_.read(type_, out); });
+    blocks_.flush();
+  }
+
+ private:
+  JsonFile& file_;
+  const avro::Node& type_;
+  JsonBatch batch_;
+  BlockWriter blocks_;
+};
+
+int from_json(Driver& driver, Args args) {
   const Flags flags(args, {"schema:", "schema-file:", "codec:", "level:"});
   const std::string& path = flags.operands(1, 1).front();
   const avro::Schema schema = required_schema(flags);
-  JsonValues values(path);
-  avro::detail::FileBlockWriter file("-", schema.to_json(), codec_flags(flags, "null"));
-  while (values.has_next())
-    file.blocks().add([&](StringWriter& out) { values.read(*schema, out); });
+  const avro::WriteOptions options = codec_flags(flags, "null");
+  const Sync sync = random_sync();
+  JsonFile file(path);
+  print(make_header(schema.to_json(), options, sync));
+  convert_to_output<JsonToBlocks>(driver, file, *schema, options, sync);
   return 0;
 }
 
@@ -74,11 +143,14 @@ std::pair<avro::Schema, std::string> schema_and_input(const Flags& flags) {
 
 int json_to_fragment(Driver& /*driver*/, Args args) {
   const auto request = schema_and_input(Flags(args, {"schema-file:"}));
-  JsonValues values(request.second);
+  JsonFile file(request.second);
   print_with([&](ByteWriter& out) {
-    for (StringWriter value; values.has_next(); value.clear()) {
-      values.read(*request.first, value);
-      out.append(value.bytes());
+    StringWriter value;
+    for (JsonBatch batch; file.read(batch);) {
+      for (; batch.has_next(); value.clear()) {
+        batch.read(*request.first, value);
+        out.append(value.bytes());
+      }
     }
   });
   return 0;
