@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     job.read(mr::lines(args[0]))
         .map<Pair>([](std::string_view line, auto& out) {
           if (mr::is_blank(line)) return;
-          const auto [word, number] = mr::split<2>(line, ' ');
+          const auto [word, number] = mr::words<2>(line);
           out.emit({word, mr::parse<std::int64_t>(number)});
         })
         .sort()

@@ -37,4 +37,9 @@ void throw_bad_field_count(std::string_view text, char separator, std::size_t ex
                           in_quotes(text)));
 }
 
+void throw_bad_word_count(std::string_view text, std::size_t expected) {
+  throw Error(fmt::format("expected {} words, but found {} in {}", expected,
+                          std::ranges::distance(words(text)), in_quotes(text)));
+}
+
 }  // namespace millrace::detail

@@ -35,7 +35,7 @@ class TestInEveryMode:
                     (18, "Shanghai"),
                     (100, "Beijing"),
                     (19, "Tianjin"),
-                    (9, "Beijing"),
+                    (9, " BEIJING "),
                     (18, "Beijing"),
                 ]
             )
@@ -44,7 +44,7 @@ class TestInEveryMode:
         assert output_of("user-sort", "\n".join(rows), mode) == expected
 
     def test_pair_sort(self, mode):
-        text = "a 5\nb 4\na 1\nc 3\n\nb 2\na 2\nb 1\nc 2\na 10\na -1\na 5\n"
+        text = "a 5 \nb\t4\na 1\nc 3\n\nb 2\na 2\nb 1\nc 2\na 10\na -1\na 5\n"
         expected = "a 10,a 5,a 5,a 2,a 1,a -1,b 4,b 2,b 1,c 3,c 2,"
         assert output_of("pair-sort", text, mode) == expected.replace(" ", "\t").replace(",", "\n")
 
@@ -57,7 +57,7 @@ class TestInEveryMode:
         ("max-temperature", weather(1950, "+0001", 1)[:92], "in:1: the line is too short"),
         ("user-sort", "1;a;18;1;Beijing;d\n", 'in:1: expected 6 fields separated by ","'),
         ("user-sort", "id,name,age,phone,address,date\n", 'in:1: "age" is not a whole number'),
-        ("pair-sort", "a 1\nb\n", "in:2: expected 2 fields"),
+        ("pair-sort", "a 1\nb\n", "in:2: expected 2 words, but found 1"),
     ],
 )
 def test_bad_records(program, text, cause):

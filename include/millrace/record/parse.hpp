@@ -22,6 +22,8 @@ namespace detail {
 [[noreturn]] void throw_bad_field_count(std::string_view text, char separator,
                                         std::size_t expected);
 
+[[noreturn]] void throw_bad_word_count(std::string_view text, std::size_t expected);
+
 /// In quotes, with control bytes escaped and long text cut short: fit for a message.
 std::string in_quotes(std::string_view text);
 
@@ -142,6 +144,20 @@ class Words {
 
 /// The runs of bytes between ASCII white space.
 inline Words words(std::string_view text) { return Words(text); }
+
+/// The N words of `text`. Throws Error if it has more or fewer.
+template <std::size_t N>
+[[gnu::always_inline]] inline std::array<std::string_view, N> words(std::string_view text) {
+  std::array<std::string_view, N> found;
+  Words::Iterator next(text);
+  for (std::string_view& word : found) {
+    if (next == std::default_sentinel) detail::throw_bad_word_count(text, N);
+    word = *next;
+    ++next;
+  }
+  if (next != std::default_sentinel) detail::throw_bad_word_count(text, N);
+  return found;
+}
 
 /// Whether there is nothing but ASCII white space.
 inline bool is_blank(std::string_view text) {
