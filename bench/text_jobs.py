@@ -76,7 +76,14 @@ def compile_time(name: str) -> bool:
     ]
     seconds = {
         job: measure([*command, ROOT / f"examples/{job}.cpp"], runs=1).seconds
-        for job in ("max_temperature", "word_count", "user_sort", "pair_sort")
+        for job in (
+            "max_temperature",
+            "word_count",
+            "user_sort",
+            "pair_sort",
+            "color_count",
+            "avro_sort",
+        )
     }
     figures = ", ".join(f"{job} {took:.1f} s" for job, took in seconds.items())
     return report(name, figures, "6 s", max(seconds.values()) <= 6)

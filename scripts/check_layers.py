@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+INCLUDE = re.compile(r'#include "(millrace/)?(?!millrace/)(\w+)/\w')
 ENGINE = {"base", "config", "io", "record", "shuffle", "job"}
 MAY_USE = {
     "base": set(),
@@ -23,8 +24,8 @@ def violations(root: Path, public: bool) -> list[str]:
     found = []
     for path in sorted(root.glob("*/**/*.[ch]pp")):
         layer = path.relative_to(root).parts[0]
-        for prefix, used in re.findall(r'#include "(millrace/)?(\w+)/\w', path.read_text()):
-            if used not in MAY_USE[layer] | {layer, "millrace"} or (public and not prefix):
+        for prefix, used in INCLUDE.findall(path.read_text()):
+            if used not in MAY_USE[layer] | {layer} or (public and not prefix):
                 found.append(f"{path} may not include from {prefix}{used}/")
     return found
 

@@ -25,7 +25,7 @@ void detail::ValueWriter::write(StringWriter& out, const Datum& datum) {
 
 std::string encode_message(const Datum& datum) {
   // A fingerprint takes far longer to work out than a small message does to write.
-  thread_local std::pair<std::optional<std::uint64_t>, std::uint64_t> last;
+  static thread_local std::pair<std::optional<std::uint64_t>, std::uint64_t> last;
   if (last.first != datum.type().id) last = {datum.type().id, Schema(datum.type()).fingerprint()};
   std::string message(kMessageMarker);
   message.resize(detail::kMessageHeaderSize);

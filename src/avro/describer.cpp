@@ -38,9 +38,11 @@ std::string name_in_type_signature(std::string_view signature) {
 }
 
 std::string name_in_value_signature(std::string_view signature) {
-  const std::string_view value = argument_of(signature);
-  const auto end = std::find_if(value.rbegin(), value.rend(), is_name_byte);
-  return {std::find_if_not(end, value.rend(), is_name_byte).base(), end.base()};
+  std::string_view value = argument_of(signature);
+  while (!is_name_byte(value.back())) value.remove_suffix(1);
+  std::size_t start = value.size();
+  while (start > 0 && is_name_byte(value[start - 1])) --start;
+  return std::string(value.substr(start));
 }
 
 const std::string* Describer::reference(std::string_view signature) const {

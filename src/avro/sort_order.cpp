@@ -84,7 +84,7 @@ void write_ordered(Reader& in, const Node& type, Order order, StringWriter& out)
 }
 
 std::string_view ordered_bytes(const Datum& datum) {
-  thread_local StringWriter out;
+  static thread_local StringWriter out;
   out.clear();
   Reader in(datum.bytes());
   write_ascending(in, datum.type(), out);
@@ -105,7 +105,7 @@ bool has_exact_order(const Node& type) {
 }
 
 const Node& shuffled_type(std::uint64_t id) {
-  thread_local std::array<const Node*, 64> recent{};
+  static thread_local std::array<const Node*, 64> recent{};
   const Node*& node = recent[id % recent.size()];
   if (node == nullptr || node->id != id) node = &pin_node(id);
   return *node;

@@ -71,7 +71,7 @@ class TreeWriter {
   void write_branch(const Node& type, const Value& value) {
     const auto is_exact = [&](const Node* branch) {
       const bool whole = std::holds_alternative<std::int64_t>(value.content);
-      return branch->type != Type::float32 && !(whole && branch->type == Type::float64);
+      return branch->type != Type::float32 && (!whole || branch->type != Type::float64);
     };
     auto branch = std::ranges::find(type.children, value.branch, &Node::name);
     for (const bool exact : {true, false}) {

@@ -124,6 +124,7 @@ const NamedJob count_sales("count sales", [](Job& job, Args args) {
 
 TEST_P(EveryMode, AggregatingKeepsTheFirstOfEqualAvroKeys) {
   std::vector<Sale> sales;
+  sales.reserve(60'000);
   for (int i = 0; i < 60'000; ++i) sales.push_back({std::to_string(i), i % 2});
   save(path("in"), sales, {.codec = "deflate"});
   set_split_size(20'011);

@@ -62,11 +62,12 @@ TEST(AvroSchema, DeepOrExplosiveSchemasAreRefused) {
   std::string chain = "[" + record("", "R0");
   std::string doubling = chain;
   for (int level = 1; level < 2000; ++level) {
-    const std::string type = R"(","type":"R)" + std::to_string(level - 1) + R"("})";
+    const auto field = [&](const std::string& name) {
+      return R"({"name":")" + name + R"(","type":"R)" + std::to_string(level - 1) + R"("})";
+    };
     const std::string name = "R" + std::to_string(level);
-    chain.insert(1, record(R"({"name":"a)" + type, name) + ',');
-    if (level < 60)
-      doubling += ',' + record(R"({"name":"a)" + type + R"(,{"name":"b)" + type, name);
+    chain.insert(1, record(field("a"), name) + ',');
+    if (level < 60) doubling += ',' + record(field("a") + ',' + field("b"), name);
   }
   EXPECT_THAT(problem(chain + "]"), HasSubstr("nests more than 500"));
   EXPECT_THAT(problem(doubling + "]"), HasSubstr("parts that take no bytes"));

@@ -38,8 +38,7 @@ void read_blocks(std::string bytes) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     read_blocks({data, size});
   } catch (const mr::Error&) {

@@ -5,8 +5,7 @@
 #include "avro/codegen/cpp_header.hpp"
 #include "millrace/avro.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using mr::avro::Schema;
   const std::string_view input(data, size);
   const std::string_view first = input.substr(0, input.find('\0'));

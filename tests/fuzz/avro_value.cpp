@@ -34,8 +34,7 @@ void read_value(std::string_view bytes) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view input(data, size);
   try {
     input.starts_with('{') ? read_value(from_json(schema_of<Part>(), input)) : read_value(input);

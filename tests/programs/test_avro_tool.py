@@ -4,7 +4,7 @@ from pathlib import Path
 
 import fastavro
 import pytest
-from conftest import MODES, ROOT, error_of, run
+from conftest import MODES, ROOT, error_of, release_only, run
 
 USER = json.loads((ROOT / "examples/user.avsc").read_text())
 
@@ -200,3 +200,24 @@ def test_compat_says_why():
         "and the reader gives it no default\n"
     )
     run("millrace", "avro", "compat", "new", "old", code=1)
+
+
+@pytest.mark.parametrize("name", ["syncInMeta.avro", "test.avro12"])
+def test_odd_files_are_read_once_whatever_the_splits(outside_data, name):
+    file = outside_data / "avro/apache-avro" / name
+    run("millrace", "sort", "-Dmapred.max.split.size=101", file, "out")
+    printed = [
+        sorted(run("millrace", "avro", "tojson", path).stdout.splitlines())
+        for path in (file, "out/part-r-00000.avro")
+    ]
+    assert printed[0] == printed[1] != [b""]
+
+
+@release_only
+def test_the_classes_of_apaches_schemas_compile(outside_data):
+    run("millrace", "avro", "compile", "schema", outside_data / "avro/apache-avro", "classes")
+    includes = "".join(f'#include "{header}"\n' for header in Path("classes").iterdir())
+    Path("use.cpp").write_text(
+        includes + "auto bytes = mr::avro::encode(org::apache::avro::Interop{});"
+    )
+    run("g++", "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", f"-I{ROOT}/include", "use.cpp")

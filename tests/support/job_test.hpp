@@ -47,7 +47,7 @@ enum class Mode : std::uint8_t {
   odd_splits,
   isolated
 };
-void PrintTo(Mode mode, std::ostream* out);  // NOLINT(readability-identifier-naming)
+void PrintTo(Mode mode, std::ostream* out);
 
 /// Every test of this kind runs in every mode.
 class EveryMode : public JobTest, public testing::WithParamInterface<Mode> {

@@ -129,7 +129,7 @@ struct Binding<Decimal<Precision, Scale, Size>> {
   }
   static std::string describe(Describer& describer) {
     // Each byte holds 2.408 digits, and the sign takes 0.301.
-    static_assert(Size == 0 || Precision * 1000 <= (2408 * Size) - 301,
+    static_assert(Size == 0 || std::size_t{Precision} * 1000 <= (2408 * Size) - 301,
                   "millrace: the decimal's precision does not fit its fixed size.");
     const std::string members = Describer::decimal_members(Precision, Scale);
     if (Size == 0) return Describer::primitive(Type::bytes, Logical::none, members);

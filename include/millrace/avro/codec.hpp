@@ -27,7 +27,7 @@ const Schema& schema_of() {
 
 template <class T>
 std::string encode(const T& value) {
-  thread_local detail::StringWriter out;
+  static thread_local detail::StringWriter out;
   out.clear();
   detail::write(out, value);
   return out.str();

@@ -36,11 +36,11 @@ struct HashPartitioner {
 template <class Key, class Partitioner>
 class ShuffleWriter {
  public:
-  ShuffleWriter(const Workbench& bench, const Partitioner& partitioner)
+  ShuffleWriter(const Workbench& bench, Partitioner partitioner)
       : out_(bench.out),
         order_(bench.order),
         tally_(bench.state.tally),
-        partitioner_(partitioner) {}
+        partitioner_(std::move(partitioner)) {}
 
   template <class Value>
   [[gnu::always_inline]] void put(const Borrowed<Key>& key, const Value& value) {

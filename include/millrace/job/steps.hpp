@@ -91,7 +91,7 @@ struct Draft {
 
   /// Each thread's mapper writes to a Target(workbench, target_arguments...).
   template <class Target>
-  void map_into(auto... target_arguments) {
+  void map_into(const auto&... target_arguments) {
     stage.stateful_mapper = !Stateless<Mapper>;
     stage.make_mapper = [mapper = mapper,
                          target_arguments...](const Workbench& bench) -> std::unique_ptr<MapBody> {

@@ -161,8 +161,8 @@ template <std::size_t N>
 
 /// Whether there is nothing but ASCII white space.
 inline bool is_blank(std::string_view text) {
-  return std::all_of(text.begin(), text.end(),
-                     [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); });
+  return std::ranges::all_of(
+      text, [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); });
 }
 
 }  // namespace millrace

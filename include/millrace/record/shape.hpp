@@ -102,7 +102,7 @@ constexpr bool is_supported() {
   if constexpr (HasStandIn<T>) {
     // A type that owns memory may well lend its stand-in a view.
     constexpr bool kOwns = Ban == Without::views && !std::is_trivially_destructible_v<T>;
-    return !(Ban == Without::own_orders && HasOwnOrder<T>) &&
+    return (Ban != Without::own_orders || !HasOwnOrder<T>) &&
            is_supported<StandIn<T>, kOwns ? Without::nothing : Ban>();
   } else if constexpr (Scalar<T> || Text<T>) {
     return Ban != Without::views || !std::same_as<T, std::string_view>;

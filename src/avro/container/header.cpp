@@ -53,9 +53,11 @@ Metadata read_metadata(Reader& in) {
 }
 
 std::optional<std::string_view> find_metadata(const Metadata& metadata, std::string_view key) {
-  const auto found = std::find_if(metadata.rbegin(), metadata.rend(),
-                                  [&](const auto& entry) { return entry.first == key; });
-  return found == metadata.rend() ? std::nullopt : std::optional<std::string_view>(found->second);
+  std::optional<std::string_view> found;
+  for (const auto& [name, value] : metadata) {
+    if (name == key) found = value;  // As in Java, the last one counts.
+  }
+  return found;
 }
 
 std::optional<std::string_view> Header::find(std::string_view key) const {

@@ -29,6 +29,7 @@ std::string describe(const Node& type) {
   if (type.is_named()) return fmt::format("{} {}", type_name(type.type), type.name);
   if (type.type != Type::union_of) return type.name;
   std::vector<std::string_view> branches;
+  branches.reserve(type.children.size());
   for (const Node* branch : type.children) branches.emplace_back(branch->name);
   return fmt::format("[{}]", fmt::join(branches, ", "));
 }

@@ -92,7 +92,7 @@ class Parser {
   [[noreturn]] void refuse(std::string_view cause) const { throw Error(place().append(cause)); }
 
   template <class T>
-  T require(Object object, std::string_view key, std::string_view kind) const {
+  [[nodiscard]] T require(Object object, std::string_view key, std::string_view kind) const {
     T value{};
     if (object[key].get(value) != simdjson::SUCCESS) {
       refuse(

@@ -126,7 +126,7 @@ std::string_view LineKey::select(std::string_view line, const Part& part) const 
 }
 
 std::string_view LineKey::of(std::string_view line) const {
-  thread_local std::string scratch;
+  static thread_local std::string scratch;
   constexpr std::size_t kMostAdded = 16;
   std::size_t size = 0;
   for (const Part& part : parts_) {

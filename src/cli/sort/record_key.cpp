@@ -16,6 +16,7 @@ RecordKey::RecordKey(avro::Schema schema, std::string_view fields) : schema_(std
       const std::optional<std::size_t> index = part.type->find_field(name);
       if (!index) {
         std::vector<std::string_view> names;
+        names.reserve(part.type->fields.size());
         for (const avro::Field& field : part.type->fields) names.emplace_back(field.name);
         throw UsageError(fmt::format("{} has no field {}; it has [{}]", part.type->name, name,
                                      fmt::join(names, ", ")));
@@ -30,7 +31,7 @@ RecordKey::RecordKey(avro::Schema schema, std::string_view fields) : schema_(std
 }
 
 std::string_view RecordKey::of(const avro::Datum& record) const {
-  thread_local detail::StringWriter key;
+  static thread_local detail::StringWriter key;
   key.clear();
   for (const Part& part : parts_) {
     avro::detail::Reader in(record.bytes());

@@ -47,7 +47,7 @@ void plan_total_order(const Source& source, auto key_of, Settings& job_settings)
 inline auto total_order_partitioner(const Settings& settings) {
   return shared(
       [points = load_split_points(settings)](std::string_view key, std::size_t /*count*/) {
-        return std::upper_bound(points.begin(), points.end(), key) - points.begin();
+        return std::ranges::upper_bound(points, key, std::less()) - points.begin();
       });
 }
 

@@ -72,7 +72,7 @@ class DeflatingCompressor : public Compressor {
 
  protected:
   static std::size_t deflate_piece(std::string_view raw, std::span<char> into, bool gzip) {
-    thread_local std::vector<std::uint8_t> workspace(ISAL_DEF_LVL2_DEFAULT);
+    static thread_local std::vector<std::uint8_t> workspace(ISAL_DEF_LVL2_DEFAULT);
     isal_zstream stream;
     isal_deflate_stateless_init(&stream);
     stream.level = 2;
