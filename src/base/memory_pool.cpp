@@ -16,6 +16,8 @@ constexpr std::size_t kPage = 4 * kKiB;
 constexpr std::size_t kHugePage = 2 * kMiB;
 // Clearing a huge page takes longer than a tiny job does.
 constexpr std::size_t kUseHugePagesAbove = 8 * kMiB;
+// Larger buffers are left behind by things that grow, and nobody asks for their size again.
+constexpr std::size_t kLargestKept = 8 * kMiB;
 
 // Four sizes for each power of two: few enough to recycle, close enough to waste little.
 std::size_t footprint_for(std::size_t capacity) {
@@ -74,9 +76,15 @@ Buffer MemoryPool::take(std::size_t capacity) {
 }
 
 void MemoryPool::give_back(char* data, std::size_t footprint) noexcept {
-  ASAN_POISON_MEMORY_REGION(data, footprint);
+  const bool keep = footprint <= kLargestKept;
+  if (keep) {
+    ASAN_POISON_MEMORY_REGION(data, footprint);
+  } else {
+    unmap(data, footprint);
+  }
   const std::scoped_lock lock(mutex_);
   used_ -= footprint;
+  if (!keep) return;
   idle_bytes_ += footprint;
   idle_.emplace(footprint, data);
 }

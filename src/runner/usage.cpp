@@ -32,7 +32,8 @@ Arity arity_of(std::string_view pattern) {
     optional -= std::ranges::count(word, ']');
     named += std::ranges::count(word, '<') - std::ranges::count(word, '>');
   }
-  if (pattern.find("...") != std::string_view::npos) arity.most = SIZE_MAX;
+  if (pattern.find("...") != pattern.npos || pattern.find("[-") != pattern.npos)
+    arity.most = SIZE_MAX;
   return arity;
 }
 

@@ -11,6 +11,9 @@ void MapOutput::finish(Position end) {
   close_segment();
   collector_.add(std::exchange(position_, end), end, std::exchange(segments_, {}));
   if (slab_ && slab_->capacity() > context_.plan.slab) release_slab();
+  // Another thread may now read a little past those records, so write nothing there.
+  segment_start_ += std::min<std::ptrdiff_t>(kPadding, slab_end_ - segment_start_);
+  set_room(segment_start_, 0);
 }
 
 void MapOutput::make_room(std::size_t size) {

@@ -23,11 +23,20 @@
 #define MILLRACE_ADDRESS_SANITIZER false
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#define MILLRACE_THREAD_SANITIZER true
+#elif defined(__has_feature)
+#define MILLRACE_THREAD_SANITIZER __has_feature(thread_sanitizer)
+#else
+#define MILLRACE_THREAD_SANITIZER false
+#endif
+
 namespace millrace::detail {
 
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr bool kAddressSanitizer = MILLRACE_ADDRESS_SANITIZER;
+inline constexpr bool kThreadSanitizer = MILLRACE_THREAD_SANITIZER;
 
 /// Every engine buffer may be read and written this far past its end.
 inline constexpr std::size_t kPadding = 64;
@@ -90,14 +99,15 @@ class Lanes {
 
 /// The first N bytes of any text, readable at full width: what lies past the text's end is
 /// arbitrary. Short texts then need no branch on their length, which would mispredict. The load
-/// never leaves the text's memory page, so it cannot fault; near a page's edge the text is copied.
+/// never leaves the text's memory page, so it cannot fault; near a page's edge, and under a
+/// sanitizer, the text is copied.
 template <std::size_t N>
 class Window {
  public:
   explicit Window(std::string_view text) : data_(text.data()) {
     constexpr std::uintptr_t kPage = 4096;
     const bool within_page = (reinterpret_cast<std::uintptr_t>(data_) - 1) % kPage < kPage - N;
-    if (within_page && !kAddressSanitizer) [[likely]] {
+    if (within_page && !kAddressSanitizer && !kThreadSanitizer) [[likely]] {
       asm("" : "+r"(data_));  // The optimizer must not reason from the size of the text's object.
     } else {
       copy_.fill(0);

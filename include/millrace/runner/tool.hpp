@@ -87,8 +87,8 @@ struct Outcome {
 class Tool {
  public:
   /// The first line of `usage` names the arguments, as in "<input> <output> [limit]", and their
-  /// number is checked against it; "..." lifts the upper bound. Further lines are shown by --help.
-  /// The driver returns the exit code.
+  /// number is checked against it; "..." or a "[-flag]" lifts the upper bound. Further lines are
+  /// shown by --help. The driver returns the exit code.
   Tool(std::string usage, std::function<int(Driver&, Args)> driver)
       : usage_(std::move(usage)), driver_(std::move(driver)) {}
   /// A tool that runs one job with its arguments.

@@ -155,8 +155,7 @@ int recodec(Driver& driver, Args args) {
 
 std::vector<Command> container_commands() {
   return {
-      {"getmeta", "[--key KEY]... <file>\nPrint a file's metadata, or one value of it.",
-       get_metadata},
+      {"getmeta", "[--key KEY] <file>\nPrint a file's metadata, or one value of it.", get_metadata},
       {"count",
        "<file, folder or glob>...\nPrint how many records the files' blocks say they hold.", count},
       {"cat", R"([options]... <input>... <output>
@@ -170,10 +169,10 @@ Join files without recompressing them.
 The exit code is 1 if their schemas differ, 2 if their metadata do, and 3 if their codecs do.)",
        concatenate},
       {"recodec",
-       "[--codec NAME] [--level N]... [input [output]]\nChange a file's codec; by default, to "
+       "[--codec NAME] [--level N] [input [output]]\nChange a file's codec; by default, to "
        "null.",
        recodec},
-      {"repair", R"([-o all|prior|after|report]... <input> [output]
+      {"repair", R"([-o all|prior|after|report] <input> [output]
 Save the good blocks of a damaged file.
 By default all are saved; or those before the first damage, or after it; or none.)",
        repair},

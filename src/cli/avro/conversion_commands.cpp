@@ -76,7 +76,7 @@ Write a file of made-up records.
   --codec NAME, --level N  The default is deflate.)",
        random},
       {"fromtext",
-       "[--codec NAME] [--level N]... <input> <output>\nWrite each line of a text as a record of "
+       "[--codec NAME] [--level N] <input> <output>\nWrite each line of a text as a record of "
        "bytes.",
        from_text},
       {"totext", "<input> <output>\nWrite each record of bytes as a line.", to_text},

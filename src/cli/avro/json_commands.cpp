@@ -209,10 +209,10 @@ Write JSON records to standard output as an Avro file.
   --schema JSON, --schema-file FILE
   --codec NAME, --level N    null (the default), deflate, snappy, zstandard, bzip2 or xz.)",
        from_json},
-      {"jsontofrag", R"([--schema-file FILE | schema]... <file>
+      {"jsontofrag", R"([--schema-file FILE | schema] <file>
 Write JSON values to standard output as bare binary ones.)",
        json_to_fragment},
-      {"fragtojson", R"([--no-pretty] [--schema-file FILE | schema]... <file>
+      {"fragtojson", R"([--no-pretty] [--schema-file FILE | schema] <file>
 Print bare binary values as JSON.)",
        fragment_to_json},
   };
