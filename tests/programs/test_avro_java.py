@@ -38,7 +38,7 @@ def values(result):
     return [json.loads(line, parse_float=number) for line in succeeded(result).splitlines() if line]
 
 
-# Java reads these up to the damage and stops without a word.
+# Java passes over some of these in silence, so it is no reference for them.
 DAMAGED = {"avro-1238-truncated", "person-10.no-codec", "secondBlockCountZero"}
 DAMAGED |= {"syncMarkerMismatch", "snappy-invalid-crc"}
 
