@@ -12,6 +12,7 @@
 #include "avro/schema/printer.hpp"
 #include "base/strings.hpp"
 #include "millrace/avro/datum.hpp"
+#include "millrace/shuffle/combine_table.hpp"
 
 namespace millrace::avro::detail {
 namespace {
@@ -164,9 +165,10 @@ class HeaderWriter {
     return name;
   }
 
+  // A fingerprint would not do: it is the same for types that differ in order or defaults.
   static std::string guard(const Node& type) {
     return fmt::format("MILLRACE_AVRO_{}_{:016x}", Scope().claim(type.short_name()),
-                       Schema(type).fingerprint());
+                       hash_bytes(print_schema(type, Style::comparable)));
   }
 
   static std::string within(const TypeNames::Name& name, const std::string& code) {
