@@ -16,7 +16,12 @@ void Cancellation::fail(Position where) noexcept {
   }
 }
 
-void Cancellation::rethrow() const {
+void Cancellation::supervise(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    fail();
+  }
   const std::scoped_lock lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   check();

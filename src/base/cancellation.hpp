@@ -38,8 +38,8 @@ class Cancellation {
   /// the input is reported.
   void fail(Position where = {SIZE_MAX}) noexcept;
 
-  /// Throws the reason for stopping, if the job has stopped.
-  void rethrow() const;
+  /// Runs all of a job's work. If the job stops, throws the reason in place of Cancelled.
+  void supervise(const std::function<void()>& work);
 
   /// Runs engine code that user code has called, so that a `catch` there cannot hide its failure.
   auto guard(auto&& work) {

@@ -73,7 +73,7 @@ void convert_in_order(std::size_t threads,
                       const std::function<std::unique_ptr<Converter>(ByteWriter&)>& make,
                       const std::function<void(std::string_view)>& write) {
   Turns turns{write};
-  run_workers(threads, turns.cancellation, [&](std::size_t /*worker*/) {
+  const auto work = [&](std::size_t /*worker*/) {
     TurnWriter out(turns);
     const std::unique_ptr<Converter> converter = make(out);
     try {
@@ -85,7 +85,8 @@ void convert_in_order(std::size_t threads,
       out.flush();
       throw;
     }
-  });
+  };
+  turns.cancellation.supervise([&] { run_workers(threads, turns.cancellation, work); });
 }
 
 }  // namespace millrace::detail

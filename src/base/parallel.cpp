@@ -21,7 +21,7 @@ void run_workers(std::size_t workers, Cancellation& cancellation,
     });
     if (workers > 0) run(0);
   }
-  cancellation.rethrow();
+  cancellation.check();
 }
 
 }  // namespace millrace::detail

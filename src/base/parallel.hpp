@@ -10,8 +10,8 @@
 
 namespace millrace::detail {
 
-/// Calls work(0) to work(workers - 1) at once, the first on this thread. A failure stops the job
-/// and is thrown here after all have returned.
+/// Calls work(0) to work(workers - 1) at once, the first on this thread. A failure stops the job,
+/// and Cancelled is thrown after all have returned: the cause may be no business of the caller's.
 void run_workers(std::size_t workers, Cancellation& cancellation,
                  const std::function<void(std::size_t)>& work);
 

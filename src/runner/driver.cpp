@@ -69,16 +69,17 @@ Counters run_job(const NamedJob& named, const std::vector<std::string>& args,
   execution.add_counters(counters_of_plan(execution, splits));
   StagedOutput output(Location::resolve(execution.stage.make_output(execution.settings).folder,
                                         execution.settings));
-  if (execution.settings.get_bool(keys::kIsolateTasks, false)) {
-    const JobRecipe recipe{named.name(),
-                           args,
-                           {settings.entries().begin(), settings.entries().end()},
-                           {side_files.begin(), side_files.end()}};
-    run_in_processes(execution, recipe, splits, output.staging());
-  } else {
-    run_on_threads(execution, splits, output.staging());
-  }
-  cancellation.rethrow();
+  cancellation.supervise([&] {
+    if (execution.settings.get_bool(keys::kIsolateTasks, false)) {
+      const JobRecipe recipe{named.name(),
+                             args,
+                             {settings.entries().begin(), settings.entries().end()},
+                             {side_files.begin(), side_files.end()}};
+      run_in_processes(execution, recipe, splits, output.staging());
+    } else {
+      run_on_threads(execution, splits, output.staging());
+    }
+  });
   output.commit();
   return execution.counters();
 }

@@ -50,18 +50,20 @@ TaskResult run_task(const Task& task) {
   Execution execution(job.take_stage(), job.settings(), {side_files, temp, cancellation, progress});
 
   TaskResult result;
-  if (task.reduce) {
-    const std::size_t partition = task.reduce->partition;
-    reduce_to_files(execution,
-                    *merge_runs(execution.shuffle, task.reduce->runs, {partition, partition + 1}),
-                    folder);
-  } else if (task.map && execution.is_map_only()) {
-    map_to_files(execution, {task.map->splits, task.map->first_split}, folder);
-  } else if (task.map) {
-    Collector collector(execution.shuffle);
-    map_to_shuffle(execution, {task.map->splits, task.map->first_split}, collector);
-    result.runs = std::move(collector).spill_all();
-  }
+  cancellation.supervise([&] {
+    if (task.reduce) {
+      const std::size_t partition = task.reduce->partition;
+      reduce_to_files(execution,
+                      *merge_runs(execution.shuffle, task.reduce->runs, {partition, partition + 1}),
+                      folder);
+    } else if (task.map && execution.is_map_only()) {
+      map_to_files(execution, {task.map->splits, task.map->first_split}, folder);
+    } else if (task.map) {
+      Collector collector(execution.shuffle);
+      map_to_shuffle(execution, {task.map->splits, task.map->first_split}, collector);
+      result.runs = std::move(collector).spill_all();
+    }
+  });
   result.counters = execution.counters().entries();
   return result;
 }

@@ -117,6 +117,14 @@ TEST_P(EveryMode, AnExceptionInAMapperNamesTheFirstBadLine) {
   EXPECT_EQ(failure(top_three), path("in/b") + R"(:5001: "x" is not a whole number)");
 }
 
+TEST_F(Tasks, AThreadThatIsSpillingIsNotBlamedForAnothersError) {
+  write("in", numbers(100'000) + "x\n" + numbers(10));
+  set("millrace.memory", "1m");
+  for (int round = 0; round < 50; ++round) {
+    ASSERT_EQ(failure(top_three), path("in") + R"(:100001: "x" is not a whole number)");
+  }
+}
+
 TEST_F(Tasks, LinesOfCompressedFilesAreNamedToo) {
   write("plain", numbers(50'000) + "x\n" + numbers(10));
   set("millrace.memory", "1m");
