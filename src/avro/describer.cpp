@@ -5,16 +5,12 @@
 #include <algorithm>
 
 #include "avro/schema/logical.hpp"
+#include "avro/schema/names.hpp"
 #include "base/strings.hpp"
 #include "millrace/avro/reflect.hpp"
 
 namespace millrace::avro::detail {
 namespace {
-
-bool is_name_byte(char c) {
-  return (c >= '0' && c <= '9') || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z') ||
-         (c & 0x80) != 0;
-}
 
 // What follows the first "= ", as in "... [with T = a::B; std::string_view = ...]".
 std::string_view argument_of(std::string_view signature) {

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <set>
 
 #include "avro/schema/registry.hpp"
+#include "avro/schema/walk.hpp"
 #include "millrace/avro/as_key.hpp"
 #include "millrace/record/encode.hpp"
 
@@ -92,16 +92,9 @@ std::string_view ordered_bytes(const Datum& datum) {
 }
 
 bool has_exact_order(const Node& type) {
-  std::set<const Node*> seen{&type};
-  for (std::vector<const Node*> open{&type}; !open.empty();) {
-    const Node& node = *open.back();
-    open.pop_back();
-    if (std::ranges::count(node.fields, Order::ignore, &Field::order) > 0) return false;
-    for (const Node* child : node.children) {
-      if (seen.insert(child).second) open.push_back(child);
-    }
-  }
-  return true;
+  return !any_within(type, [](const Node& node) {
+    return std::ranges::count(node.fields, Order::ignore, &Field::order) > 0;
+  });
 }
 
 const Node& shuffled_type(std::uint64_t id) {

@@ -10,6 +10,7 @@
 #include "avro/codegen/identifiers.hpp"
 #include "avro/schema/nesting.hpp"
 #include "avro/schema/printer.hpp"
+#include "avro/schema/walk.hpp"
 #include "base/strings.hpp"
 #include "millrace/avro/datum.hpp"
 #include "millrace/shuffle/combine_table.hpp"
@@ -106,16 +107,7 @@ std::string comment(const std::optional<std::string>& doc, std::string_view inde
 }
 
 bool reaches(const Node& from, const Node& target) {
-  std::set<const Node*> seen{&from};
-  for (std::vector<const Node*> open{&from}; !open.empty();) {
-    const Node* node = open.back();
-    open.pop_back();
-    if (node == &target) return true;
-    for (const Node* child : node->children) {
-      if (seen.insert(child).second) open.push_back(child);
-    }
-  }
-  return false;
+  return any_within(from, [&](const Node& node) { return &node == &target; });
 }
 
 class HeaderWriter {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "avro/schema/names.hpp"
+
 namespace millrace::avro::detail {
 namespace {
 
@@ -35,9 +37,8 @@ bool is_among(std::string_view words, std::string_view name) {
 std::string Scope::claim(std::string_view avro_name) {
   std::string name;
   for (const char byte : avro_name) {
-    const bool plain =
-        byte == '_' || (byte >= '0' && byte <= '9') || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
-    name += plain ? std::string(1, byte) : fmt::format("_{:02x}", static_cast<unsigned char>(byte));
+    name += is_ascii_name_byte(byte) ? std::string(1, byte)
+                                     : fmt::format("_{:02x}", static_cast<unsigned char>(byte));
   }
   const bool for_compilers =
       name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));

@@ -8,6 +8,7 @@
 #include "avro/json/json_encoder.hpp"
 #include "avro/json/json_text.hpp"
 #include "avro/schema/logical.hpp"
+#include "avro/schema/names.hpp"
 #include "avro/schema/nesting.hpp"
 #include "avro/schema/printer.hpp"
 #include "millrace/avro/binary.hpp"
@@ -16,12 +17,9 @@
 namespace millrace::avro::detail {
 namespace {
 
-// As in Java, letters beyond ASCII are allowed.
 bool is_valid_name(std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, [&](char c) {
-    return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || (c & 0x80) != 0;
-  });
+  return !name.empty() && (name.front() < '0' || name.front() > '9') &&
+         std::ranges::all_of(name, is_name_byte);
 }
 
 bool is_valid_full_name(std::string_view name) {
